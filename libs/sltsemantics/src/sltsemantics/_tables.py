@@ -1,0 +1,72 @@
+"""Tables: rendered results as bytes, with a tab between values and a newline after each row.
+
+A rendered value is printable ASCII and never empty, so a table needs no quoting, and it is
+sorted, counted and hashed without a Python step for each value.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+
+from sltsemantics._values import Value, render_value
+
+DEFAULT_HASH_THRESHOLD = 8
+
+_HASH_LINE = re.compile(r"[0-9]+ values hashing to [0-9a-f]{32}")
+
+
+def render_rows(rows: Iterable[Sequence[Value]], types: str) -> bytes:
+    """Render rows of Python values as a table. Raises `ValueError` for a row of another width."""
+    lines = []
+    for row in rows:
+        if len(row) != len(types):
+            raise ValueError(f"a row has {len(row)} columns where the query declares {len(types)}")
+        lines.append(b"\t".join(map(render_value, row, types)))
+    return b"\n".join([*lines, b""])
+
+
+def sort_table(table: bytes, mode: str | None) -> bytes:
+    """Sort bytewise. `valuesort` leaves one value a row; `nosort` and None change nothing."""
+    if mode == "valuesort":
+        table = table.replace(b"\t", b"\n")
+    elif mode in ("nosort", None):
+        return table
+    elif mode != "rowsort":
+        raise ValueError(f"unknown sort mode {mode!r}")
+    # A tab sorts below every printable byte, so whole rows order as their columns would.
+    rows = table.splitlines()
+    rows.sort()
+    rows.append(b"")
+    return b"\n".join(rows)
+
+
+def hash_table(table: bytes) -> str:
+    """The line `N values hashing to MD5`."""
+    values = table.replace(b"\t", b"\n")
+    count = values.count(b"\n")
+    return f"{count} values hashing to {hashlib.md5(values, usedforsecurity=False).hexdigest()}"
+
+
+def format_expected(table: bytes, threshold: int = DEFAULT_HASH_THRESHOLD) -> str:
+    """What goes below `----`: a value a line, or the hash of more than `threshold` values.
+
+    A threshold of 0 never hashes.
+    """
+    values = table.replace(b"\t", b"\n")
+    return hash_table(values) if 0 < threshold < values.count(b"\n") else values[:-1].decode()
+
+
+def matches(table: bytes, expected: str, *, rowwise: bool = False) -> bool:
+    """Whether a sorted table is what the text below `----` expects.
+
+    The text is a hash line, a value a line, or a row a line; the number of lines tells the last
+    two apart. Values must be equal up to trailing spaces, and rows up to runs of white space.
+    `rowwise` reads the lines as rows even if there is one for each value.
+    """
+    if _HASH_LINE.fullmatch(expected.strip()):
+        return hash_table(table) == expected.strip()
+    lines = expected.encode().splitlines()
+    values = table.replace(b"\t", b"\n").splitlines()
+    if len(lines) == len(values) and not rowwise:
+        return list(map(bytes.rstrip, lines)) == list(map(bytes.rstrip, values))
+    return list(map(bytes.split, lines)) == list(map(bytes.split, table.splitlines()))
