@@ -1,0 +1,181 @@
+//! The cheapest way to code a block with given symbol counts, at several levels of care.
+
+use super::header::{Header, Lengths, Precode, item_prices};
+use super::huffman::code_lengths;
+use super::model::log2;
+use super::smooth::smooth;
+use super::token::{ALPHABETS, Histogram, SYMBOLS};
+use crate::alphabet::{FIXED_LITLEN, LITLEN_SYMBOLS, MAX_CODE_BITS, PRECODE_SYMBOLS, REPEAT};
+
+pub const MAX_STORED: usize = 65_535;
+pub const BLOCK_TYPE_BITS: u32 = 3;
+
+pub const FIXED_LENGTHS: Lengths = {
+    let mut lengths = [5; SYMBOLS];
+    let mut symbol = 0;
+    while symbol < LITLEN_SYMBOLS {
+        lengths[symbol] = FIXED_LITLEN[symbol];
+        symbol += 1;
+    }
+    lengths
+};
+
+/// How hard to look for code lengths.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Care {
+    /// Huffman's lengths.
+    Quick,
+    /// Also lengths that trade data bits for header bits.
+    Smoothed,
+    /// Also a search over the precodes that those lengths are chosen for.
+    Thorough,
+}
+
+#[derive(Clone)]
+pub struct Coding {
+    pub lengths: Lengths,
+    /// Absent for the fixed code.
+    pub header: Option<Header>,
+    /// The exact size of the block.
+    pub bits: u32,
+}
+
+impl Coding {
+    pub fn new(histogram: &Histogram, care: Care) -> Self {
+        let mut best = Dynamic::huffman(histogram);
+        if care >= Care::Smoothed {
+            best = best.smoothed(histogram, care);
+        }
+        let shared = BLOCK_TYPE_BITS + histogram.extra_bits();
+        let fixed = histogram.code_bits(&FIXED_LENGTHS);
+        if fixed <= best.bits {
+            Self {
+                lengths: FIXED_LENGTHS,
+                header: None,
+                bits: shared + fixed,
+            }
+        } else {
+            Self {
+                lengths: best.lengths,
+                header: Some(best.header),
+                bits: shared + best.bits,
+            }
+        }
+    }
+}
+
+/// The size of `bytes` as stored blocks, if the first starts on a byte boundary.
+pub fn stored_bits(bytes: usize) -> u32 {
+    8 * (bytes + 5 * bytes.div_ceil(MAX_STORED).max(1)) as u32
+}
+
+/// The size of the best block of any type.
+pub fn block_bits(histogram: &Histogram, care: Care) -> u32 {
+    Coding::new(histogram, care)
+        .bits
+        .min(stored_bits(histogram.bytes))
+}
+
+/// A guess at `block_bits` from entropy, many times faster.
+pub fn estimate_bits(histogram: &Histogram) -> u32 {
+    let counts = &histogram.counts;
+    let mut dynamic = 70.0;
+    for alphabet in ALPHABETS {
+        let counts = &counts[alphabet];
+        let total = log2(counts.iter().sum::<u32>().max(1) as f32);
+        let bits = |&count: &u32| count as f32 * (total - log2(count as f32)).max(1.0) + 2.6;
+        dynamic += counts
+            .iter()
+            .filter(|&&count| count > 0)
+            .map(bits)
+            .sum::<f32>();
+    }
+    let gaps = counts
+        .windows(2)
+        .filter(|pair| (pair[0] == 0) & (pair[1] > 0))
+        .count() as u32;
+    let coded = (dynamic as u32 + 5 * gaps).min(histogram.code_bits(&FIXED_LENGTHS));
+    (BLOCK_TYPE_BITS + coded + histogram.extra_bits()).min(stored_bits(histogram.bytes))
+}
+
+struct Dynamic {
+    lengths: Lengths,
+    header: Header,
+    /// The header and the codes, without what every coding of these symbols pays.
+    bits: u32,
+}
+
+impl Dynamic {
+    fn new(histogram: &Histogram, lengths: Lengths, header: Header) -> Self {
+        Self {
+            bits: header.bits + histogram.code_bits(&lengths),
+            lengths,
+            header,
+        }
+    }
+
+    fn huffman(histogram: &Histogram) -> Self {
+        let mut lengths = [0; SYMBOLS];
+        for alphabet in ALPHABETS {
+            code_lengths(
+                &histogram.counts[alphabet.clone()],
+                MAX_CODE_BITS,
+                &mut lengths[alphabet],
+            );
+        }
+        Self::new(histogram, lengths, Header::greedy(&lengths))
+    }
+
+    fn smoothed(mut self, histogram: &Histogram, care: Care) -> Self {
+        let plain = Header::refined(&self.lengths, &self.header.precode);
+        let mut precode = plain.precode;
+        self.keep_better(Self::new(histogram, self.lengths, plain));
+        if care == Care::Smoothed {
+            precode[REPEAT] = 3;
+            self.descend(histogram, precode, 2);
+            return self;
+        }
+        self.descend(histogram, precode, 4);
+        for repeat_bits in [1, 2, 3] {
+            precode[REPEAT] = repeat_bits;
+            self.descend(histogram, precode, 4);
+        }
+        // A precode and its lengths reinforce each other, so shake each symbol loose in turn.
+        for symbol in 0..PRECODE_SYMBOLS {
+            let bits = self.header.precode[symbol];
+            if bits > 0 {
+                precode = self.header.precode;
+                precode[symbol] = if bits > 3 { 15 } else { 1 };
+                self.descend(histogram, precode, 2);
+            }
+        }
+        self
+    }
+
+    /// Alternates between the best lengths for a precode and the best precode for those lengths.
+    fn descend(&mut self, histogram: &Histogram, mut precode: Precode, rounds: usize) {
+        for _ in 0..rounds {
+            let prices = item_prices(&precode, 9).map(|bits| bits as f32);
+            let mut lengths = self.lengths;
+            for alphabet in ALPHABETS {
+                smooth(
+                    &histogram.counts[alphabet.clone()],
+                    &prices,
+                    &mut lengths[alphabet],
+                );
+            }
+            let header = Header::refined(&lengths, &precode);
+            let settled = std::mem::replace(&mut precode, header.precode) == header.precode;
+            self.keep_better(Self::new(histogram, lengths, header));
+            if settled {
+                break;
+            }
+        }
+    }
+
+    fn keep_better(&mut self, other: Self) {
+        if other.bits < self.bits {
+            *self = other;
+        }
+    }
+}
