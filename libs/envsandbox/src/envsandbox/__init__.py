@@ -1,0 +1,19 @@
+"""One small sandbox protocol, with bubblewrap, Docker, OpenReward and Ray behind it."""
+
+from envsandbox._backends import BACKENDS, create
+from envsandbox._files import download, upload
+from envsandbox._protocol import WORKSPACE, Contents, Limits, Result, Sandbox, SandboxError, Spec
+
+__all__ = [
+    "BACKENDS",
+    "WORKSPACE",
+    "Contents",
+    "Limits",
+    "Result",
+    "Sandbox",
+    "SandboxError",
+    "Spec",
+    "create",
+    "download",
+    "upload",
+]
