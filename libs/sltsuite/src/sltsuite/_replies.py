@@ -1,0 +1,60 @@
+"""Replies: rows as the protocol's lines of SQL literals, and whether one is right."""
+
+from collections.abc import Iterable, Sequence
+
+from sltsemantics import Value, hash_table, render_literals, sort_table
+from sltsuite._answers import Answer
+
+Rows = Sequence[Sequence[Value]]
+
+_ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\r": r"\r", "\n": r"\n", "'": "''"})
+
+
+def encode(rows: Rows) -> bytes:
+    """The lines that an engine prints for `rows`."""
+    return _lines("\t".join(map(_literal, row)) for row in rows).encode()
+
+
+def _lines(lines: Iterable[str]) -> str:
+    return "\n".join([*lines, ""])
+
+
+def _literal(value: Value) -> str:
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, str):
+        return f"'{value.translate(_ESCAPES)}'"
+    if isinstance(value, bytes):
+        return f"X'{value.hex().upper()}'"
+    return "NULL" if value is None else repr(value)
+
+
+def in_stored_order(reply: bytes, sort: str) -> bytes:
+    """`reply` with its lines sorted, if their order is free."""
+    if sort == "nosort":
+        return reply
+    # Not splitlines(), which would also break a line at a stray CR.
+    lines = reply.split(b"\n")
+    lines.pop()
+    lines.sort()
+    lines.append(b"")
+    return b"\n".join(lines)
+
+
+def table(reply: bytes, types: str, sort: str) -> bytes:
+    """`reply`, rendered and sorted. Raises `ValueError` if it is malformed."""
+    return sort_table(render_literals(reply, types), sort)
+
+
+def is_right(reply: bytes, answer: Answer) -> bool:
+    """Whether `reply` passes. One that is spelled like SQLite's own needs no rendering."""
+    if reply == answer.reply:
+        return True
+    if reply.count(b"\n") != answer.reply.count(b"\n"):
+        return False
+    if len(reply) == len(answer.reply) and in_stored_order(reply, answer.sort) == answer.reply:
+        return True
+    try:
+        return hash_table(table(reply, answer.types, answer.sort)) == answer.digest
+    except ValueError:
+        return False
