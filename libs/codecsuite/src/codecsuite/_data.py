@@ -19,11 +19,6 @@ def sample(rng: Random, kind: str, size: int) -> bytes:
     return bytes(data[:size])
 
 
-def small_size(position: float) -> int:
-    """From 2 KB at 0 to 64 KB at 1. Most are short, as all are run at every build."""
-    return int(2 * KB * 32 ** (position**2))
-
-
 def _records(rng: Random) -> Iterator[bytes]:
     layout = struct.Struct(rng.choice("<>") + "IIHhf8s")
     labels = [bytes(rng.choices(range(65, 91), k=rng.randint(3, 8))) for _ in range(12)]
