@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sltparse._errors import ParseError
-from sltparse._reader import Reader
 from sltparse._records import Record
+from sltparse._scanner import scan
 
 
 def parse_file(path: str | os.PathLike[str]) -> Iterator[Record]:
@@ -20,10 +20,8 @@ def parse_file(path: str | os.PathLike[str]) -> Iterator[Record]:
 
 
 def parse_text(text: str, name: str = "<text>") -> Iterator[Record]:
-    """Yield the records of `text`. `name` stands for the file in a `ParseError`."""
+    """Yield the records of `text`. `name` stands for the file, as if it were its path."""
     text = text.removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if not text.endswith("\n"):
-        text += "\n"
-    return iter(Reader(text, name).read, None)
+    return scan(text.rstrip("\n"), name)

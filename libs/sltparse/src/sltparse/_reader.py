@@ -1,7 +1,12 @@
 """The general reader: any record, a line at a time."""
 
-from sltparse._errors import MalformedError, ParseError
-from sltparse._headers import argument, parse_condition, parse_header
+import re
+from collections import deque
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from sltparse._errors import MalformedError, ParseError, quoted
+from sltparse._headers import HEADERS, argument, parse_condition, parse_header
 from sltparse._records import (
     Condition,
     ExpectedError,
@@ -14,99 +19,133 @@ from sltparse._records import (
     System,
 )
 
-_SPACES = " \t"
+_KEYWORDS = [*HEADERS, "skipif", "onlyif", "connection"]
+_SPACES = re.compile(r"[ \t]+")
+_HEADER = re.compile(
+    r"statement (?:ok|error(?: .*)?|count \d+)|query (?:error .*|[ITR]+(?: \w+sort(?: \S+)?)?)"
+)
 
 
 class Reader:
-    """A cursor over `text`, whose lines all end in LF.
+    """Reads records from paragraphs, the pieces of a file between empty lines.
 
-    `pos` is the start of a line, and `line` is the number of lines before it.
+    The caller takes paragraphs from the same iterator, and hands over those it cannot read.
     """
 
-    def __init__(self, text: str, name: str) -> None:
-        self.text = text
-        self.name = name
-        self.pos = 0
+    def __init__(self, paragraphs: Iterator[str], name: str) -> None:
         self.line = 0
+        self._paragraphs = paragraphs
+        self._name = name
+        self._lenient = name.lower().endswith((".slt", ".slt.part"))
+        self._lines: deque[str] = deque()
         self._conditions: list[Condition] = []
         self._connection: str | None = None
 
-    @property
-    def pending(self) -> bool:
-        """Whether lines already read apply to a record still to come."""
-        return bool(self._conditions or self._connection)
-
-    def read(self) -> Record | None:
-        """Read the next record, or return None at the end of the text."""
+    def read(self, paragraph: str, line: int) -> Iterator[Record]:
+        """Read a paragraph that follows line `line`, and any more that its records need."""
+        self.line = line
+        self._load(paragraph)
+        condition_line = 0
         try:
-            while (line := self._next()) is not None:
-                words = line.split()
+            while self._lines or self._conditions or self._connection:
+                if (text := self._next()) is None:
+                    break
+                words = text.split()
                 if not words or words[0][0] == "#":
                     continue
                 keyword = words[0].lower()
                 if keyword in ("skipif", "onlyif"):
                     self._conditions.append(parse_condition(words))
+                    condition_line = self.line
                 elif keyword == "connection":
                     name = argument(words[1:], "connection NAME")
                     self._connection = None if name == "default" else name
                 else:
-                    return self._record(parse_header(words)._replace(line=self.line))
+                    yield self._record(parse_header(words))
         except MalformedError as error:
-            raise ParseError(self.name, self.line, str(error)) from None
+            raise ParseError(self._name, self.line, str(error)) from None
         if self._conditions:
-            raise ParseError(self.name, self.line, "the file ends after a condition")
-        return None
+            raise ParseError(self._name, condition_line, "no record follows this condition")
+
+    def _load(self, paragraph: str) -> None:
+        self._lines += paragraph.split("\n")
+        self._lines.append("")
 
     def _next(self) -> str | None:
-        end = self.text.find("\n", self.pos)
-        if end < 0:
-            return None
-        line = self.text[self.pos : end]
-        self.pos = end + 1
+        if not self._lines:
+            if (paragraph := next(self._paragraphs, None)) is None:
+                return None
+            self._load(paragraph)
         self.line += 1
-        return line.rstrip(_SPACES)
+        return self._lines.popleft().rstrip(" \t")
 
-    def _record(self, record: Record) -> Record:
+    def _next_in_record(self) -> str | None:
+        """The next line, which is empty where the record ends."""
+        # A line of spaces ends a record, but sqllogictest-rs reads on. Its files may do so
+        # wherever the line below is neither a keyword nor a misspelt one.
+        if self._lenient and self._lines and _SPACES.fullmatch(self._lines[0]):
+            while _SPACES.fullmatch(self._lines[0]):
+                self._next()
+            word = self._lines[0].lstrip()[:20].partition(" ")[0].lower()
+            if word.startswith("#") or get_close_matches(word, _KEYWORDS, 1, cutoff=0.75):
+                return ""
+        return self._next()
+
+    def _record(self, header: Record) -> Record:
         # As in sqllogictest-rs, conditions pass over its one-line directives.
-        if isinstance(record, Statement | Query | Let | System | Halt | HashThreshold):
-            record = record._replace(conditions=tuple(self._conditions))
-            self._conditions.clear()
-        if isinstance(record, Statement | Query | Let):
-            sql, divided = self._body(record)
-            record = record._replace(sql=sql, connection=self._connection)
-            self._connection = None
-            return self._outcome(record) if divided else record
+        if not isinstance(header, (Statement, Query, Let, System, Halt, HashThreshold)):
+            return header._replace(line=self.line)
+        record = header._replace(line=self.line, conditions=tuple(self._conditions))
+        self._conditions.clear()
+        if isinstance(record, (Halt, HashThreshold)):
+            return record
+        body, divided = self._body(record)
         if isinstance(record, System):
-            command, divided = self._body(record)
-            return record._replace(command=command, stdout=self._block() if divided else None)
-        return record
+            return record._replace(command=body, stdout=self._block(record) if divided else None)
+        record = record._replace(sql=body, connection=self._connection)
+        self._connection = None
+        return self._outcome(record) if divided else record
 
-    def _body(self, record: Record) -> tuple[str, bool]:
+    def _body(self, record: Statement | Query | Let | System) -> tuple[str, bool]:
         """The SQL or command, and whether `----` follows it."""
+        line = self._next_in_record()
+        if line == "" and self._lenient:  # sqllogictest-rs allows an empty first line.
+            line = self._next_in_record()
         lines = []
-        while (line := self._next()) and line != "----":
-            if line[0] != "#" or isinstance(record, System):
+        while line and line != "----":
+            if isinstance(record, System):
                 lines.append(line)
+            elif line[0] != "#":
+                lines.append(_not_a_header(line))
+            line = self._next_in_record()
         if not lines:
-            raise ParseError(self.name, record.line, "the record has no SQL or command")
+            raise ParseError(self._name, record.line, "no SQL or command follows this header")
         return "\n".join(lines), line == "----"
 
     def _outcome(self, record: Statement | Query | Let) -> Record:
+        """Complete a record with what stands below its `----`."""
         if isinstance(record, Query) and not record.error:
             lines = []
-            while line := self._next():
+            while line := self._next_in_record():
                 if line[0] != "#":
-                    lines.append(line)
+                    lines.append(_not_a_header(line))
             return record._replace(expected="\n".join(lines))
         if isinstance(record, Let) or not record.error:
             raise MalformedError("only a query or an expected error may have `----`")
         if record.error.kind != "any":
             raise MalformedError("the error is given twice, in the header and below `----`")
-        return record._replace(error=ExpectedError("exact", self._block()))
+        return record._replace(error=ExpectedError("exact", self._block(record)))
 
-    def _block(self) -> str:
+    def _block(self, record: Record) -> str:
         """Free text, which ends at two blank lines in a row."""
         lines: list[str] = []
         while (line := self._next()) is not None and (line or lines[-1:] != [""]):
-            lines.append(line)
+            lines.append(line if isinstance(record, System) else _not_a_header(line))
         return "\n".join(lines).strip()
+
+
+def _not_a_header(line: str) -> str:
+    """Refuse a header inside a record, which would otherwise swallow the record it starts."""
+    if _HEADER.fullmatch(line):
+        raise MalformedError(f"a blank line is missing above {quoted(line)}")
+    return line

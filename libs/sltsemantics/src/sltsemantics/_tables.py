@@ -8,7 +8,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 
-from sltsemantics._values import Value, render_value
+from sltsemantics._values import Value, renderer
 
 DEFAULT_HASH_THRESHOLD = 8
 
@@ -17,12 +17,23 @@ _HASH_LINE = re.compile(r"[0-9]+ values hashing to [0-9a-f]{32}")
 
 def render_rows(rows: Iterable[Sequence[Value]], types: str) -> bytes:
     """Render rows of Python values as a table. Raises `ValueError` for a row of another width."""
-    lines = []
-    for row in rows:
-        if len(row) != len(types):
-            raise ValueError(f"a row has {len(row)} columns where the query declares {len(types)}")
-        lines.append(b"\t".join(map(render_value, row, types)))
-    return b"\n".join([*lines, b""])
+    rows = list(rows)
+    check_widths(map(len, rows), types)
+    columns = zip(map(renderer, types), zip(*rows, strict=True), strict=False)
+    return join_columns([map(render, column) for render, column in columns])
+
+
+def check_widths(widths: Iterable[int], types: str) -> None:
+    """Raise `ValueError` unless every row has one value for each declared type."""
+    for width in widths:
+        if width != len(types):
+            raise ValueError(f"a row has {width} columns where the query declares {len(types)}")
+
+
+def join_columns(columns: Sequence[Iterable[bytes]]) -> bytes:
+    """Make a table from columns of rendered values."""
+    rows = columns[0] if len(columns) == 1 else map(b"\t".join, zip(*columns, strict=True))
+    return b"\n".join([*rows, b""])
 
 
 def sort_table(table: bytes, mode: str | None) -> bytes:
@@ -65,7 +76,7 @@ def matches(table: bytes, expected: str, *, rowwise: bool = False) -> bool:
     """
     if _HASH_LINE.fullmatch(expected.strip()):
         return hash_table(table) == expected.strip()
-    lines = expected.encode().splitlines()
+    lines = expected.encode(errors="surrogateescape").splitlines()
     values = table.replace(b"\t", b"\n").splitlines()
     if len(lines) == len(values) and not rowwise:
         return list(map(bytes.rstrip, lines)) == list(map(bytes.rstrip, values))
