@@ -65,11 +65,16 @@ impl Block {
     /// Parses up to `passes` times, each time with the statistics of the last, while it helps.
     pub fn iterate(&mut self, parser: &mut Parser, passes: usize) {
         for _ in 0..passes {
-            let next = self.reparse(parser, &Model::entropy(&self.histogram, 1.0));
-            if !self.adopt(parser, next) {
+            if !self.imitate(parser, &self.histogram.clone()) {
                 break;
             }
         }
+    }
+
+    /// Parses with the statistics of `example`, and says whether that helped.
+    pub fn imitate(&mut self, parser: &mut Parser, example: &Histogram) -> bool {
+        let next = self.reparse(parser, &Model::entropy(example, 1.0));
+        self.adopt(parser, next)
     }
 
     /// Parses with the real code lengths, which can only shrink the data, while it helps.

@@ -10,6 +10,11 @@ use crate::alphabet::{FIXED_LITLEN, LITLEN_SYMBOLS, MAX_CODE_BITS, PRECODE_SYMBO
 pub const MAX_STORED: usize = 65_535;
 pub const BLOCK_TYPE_BITS: u32 = 3;
 
+/// Typical header costs: the fixed part, each used symbol, and each run of unused ones.
+const EMPTY_HEADER_BITS: f32 = 70.0;
+const CODE_LENGTH_BITS: f32 = 2.6;
+const GAP_BITS: u32 = 5;
+
 pub const FIXED_LENGTHS: Lengths = {
     let mut lengths = [5; SYMBOLS];
     let mut symbol = 0;
@@ -79,22 +84,29 @@ pub fn block_bits(histogram: &Histogram, care: Care) -> u32 {
 /// A guess at `block_bits` from entropy, many times faster.
 pub fn estimate_bits(histogram: &Histogram) -> u32 {
     let counts = &histogram.counts;
-    let mut dynamic = 70.0;
+    let mut dynamic = EMPTY_HEADER_BITS;
     for alphabet in ALPHABETS {
         let counts = &counts[alphabet];
         let total = log2(counts.iter().sum::<u32>().max(1) as f32);
-        let bits = |&count: &u32| count as f32 * (total - log2(count as f32)).max(1.0) + 2.6;
-        dynamic += counts
-            .iter()
-            .filter(|&&count| count > 0)
-            .map(bits)
-            .sum::<f32>();
+        // Branch-free terms and eight separate sums, so that both loops vectorise.
+        let mut bits = [0.0; LITLEN_SYMBOLS.next_multiple_of(8)];
+        for (bits, &count) in bits.iter_mut().zip(counts) {
+            let count = count as i32 as f32;
+            let each = total - log2(count);
+            *bits = count * if each > 1.0 { each } else { 1.0 };
+            *bits += if count > 0.0 { CODE_LENGTH_BITS } else { 0.0 };
+        }
+        let mut lanes = [0.0; 8];
+        for row in bits[..counts.len().next_multiple_of(8)].as_chunks::<8>().0 {
+            lanes = std::array::from_fn(|i| lanes[i] + row[i]);
+        }
+        dynamic += lanes.iter().sum::<f32>();
     }
     let gaps = counts
         .windows(2)
         .filter(|pair| (pair[0] == 0) & (pair[1] > 0))
         .count() as u32;
-    let coded = (dynamic as u32 + 5 * gaps).min(histogram.code_bits(&FIXED_LENGTHS));
+    let coded = (dynamic as u32 + GAP_BITS * gaps).min(histogram.code_bits(&FIXED_LENGTHS));
     (BLOCK_TYPE_BITS + coded + histogram.extra_bits()).min(stored_bits(histogram.bytes))
 }
 

@@ -30,12 +30,9 @@ pub fn plan(data: &[u8]) -> Vec<Block> {
 /// A few passes over a large input.
 fn sweep(parser: &mut Parser) -> Vec<Block> {
     let passes = if parser.data.len() <= MEDIUM { 3 } else { 1 };
-    let mut blocks = resplit(&first_parse(parser, 32 << 10, passes - 1), estimate_bits);
+    let mut blocks = resplit(&first_parse(parser, 16 << 10, 32 / passes), estimate_bits);
     for block in &mut blocks {
         block.iterate(parser, passes);
-    }
-    let mut blocks = resplit(&blocks, estimate_bits);
-    for block in &mut blocks {
         block.tighten(parser, passes, Cuts::SymbolEnds);
         block.recode(Care::Smoothed);
     }
@@ -44,7 +41,7 @@ fn sweep(parser: &mut Parser) -> Vec<Block> {
 
 fn search(parser: &mut Parser) -> Vec<Block> {
     let size = parser.data.len();
-    let mut blocks = resplit(&first_parse(parser, 4 << 10, 1), quick_bits);
+    let mut blocks = resplit(&first_parse(parser, 4 << 10, 64), quick_bits);
     for block in &mut blocks {
         block.iterate(parser, 3);
         block.restart(parser, 2);
@@ -80,16 +77,22 @@ fn search(parser: &mut Parser) -> Vec<Block> {
 }
 
 /// Parses in pieces, so that the first split sees tokens that suit each part of the input.
-fn first_parse(parser: &mut Parser, piece: usize, passes: usize) -> Vec<Block> {
-    let mut blocks = Vec::new();
-    let mut start = 0;
-    while start < parser.data.len() {
-        let range = start..parser.data.len().min(start + piece);
-        let model = Model::guess(&parser.data[range.clone()], 8.0);
-        let mut block = Block::parse(parser, range.clone(), &model, Cuts::SymbolEnds);
-        block.iterate(parser, passes);
+/// Each piece also tries its predecessor's statistics, which spreads what a restart has found.
+fn first_parse(parser: &mut Parser, piece: usize, restart_every: usize) -> Vec<Block> {
+    let mut blocks: Vec<Block> = Vec::new();
+    for (index, bytes) in parser.data.chunks(piece).enumerate() {
+        let range = index * piece..index * piece + bytes.len();
+        let mut block = Block::parse(parser, range, &Model::guess(bytes, 8.0), Cuts::SymbolEnds);
+        if !blocks
+            .last()
+            .is_some_and(|before| block.imitate(parser, &before.histogram))
+        {
+            block.iterate(parser, 1);
+        }
+        if index % restart_every == 0 {
+            block.restart(parser, 3);
+        }
         blocks.push(block);
-        start = range.end;
     }
     blocks
 }

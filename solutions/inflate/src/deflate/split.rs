@@ -6,6 +6,7 @@ use super::token::{Histogram, Token};
 const MIN_CELL: usize = 8;
 const MAX_CELL: usize = 1024;
 const CELLS: usize = 96;
+const MAX_CELLS: usize = 1536;
 /// A block of more than this many cells may start only on a correspondingly coarser grid.
 const LOOKBACK: usize = 16;
 
@@ -18,7 +19,9 @@ pub struct Splitter<'a> {
 
 impl<'a> Splitter<'a> {
     pub fn new(tokens: &'a [Token]) -> Self {
-        let cell = (tokens.len() / CELLS).clamp(MIN_CELL, MAX_CELL);
+        let cell = (tokens.len() / CELLS)
+            .clamp(MIN_CELL, MAX_CELL)
+            .max(tokens.len() / MAX_CELLS);
         let mut running = Histogram::of(&[]);
         let mut prefixes = vec![running.clone()];
         for tokens in tokens.chunks(cell) {
