@@ -1,0 +1,1 @@
+"""Serve, grade and report on the SQLiteRust and InflateRust environments."""
