@@ -106,7 +106,7 @@ class Seal:
 
 async def _measure(sandbox: Sandbox, task: Task) -> _Measurement:
     mount = shlex.quote(task.suite.mount)
-    manifests = [path for path in task.suite.corpus.input_digests if path.startswith("manifests/")]
+    manifests = [path for path in task.suite.corpus.input_digests if path.startswith("manifest")]
     result = await sandbox.run(
         f"echo $$; ps -e -o pid=,ppid=,uid=,state=,comm= && echo && cd {mount} || exit\n"
         f'for root in {_SYSTEM} {mount}; do [ -e "$root" ] && roots+=("$root"); done\n'
