@@ -58,13 +58,13 @@ def _noise(rng: Random) -> Iterator[bytes]:
 
 def _archive(rng: Random) -> Iterator[bytes]:
     """Files of several kinds end to end, which rewards an encoder for splitting blocks."""
-    kinds = rng.sample(["prose", "code", "table", "log", "records", "image"], 4)
+    kinds = rng.sample(["prose", "code", "table", "log", "records"], 4)
     sources = [KINDS[kind](rng) for kind in kinds]
     written = 0
     while True:
         for source in sources:
-            yield rng.randbytes(rng.randint(8, 64)).ljust(96, b"\0")
-            end = written + rng.randint(600, 3 * KB + written // 8)
+            # Shorter files make zopfli's search for block boundaries ten times slower.
+            end = written + rng.randint(6 * KB, 12 * KB + written // 8)
             while written < end:
                 piece = next(source)
                 written += len(piece)

@@ -16,8 +16,11 @@ ENCODE_MODES: tuple[EncodeMode, ...] = ("deflate", "gzip")
 _GZIP_WRAPPER = 18
 _ZLIB_WRAPPER = 6
 
-_KINDS = "table image log runs code records prose documents code archive log prose"
-_SIZES_KB = (2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 34, 56)
+_KINDS = {
+    "deflate": "runs code image table log records prose documents code archive log prose",
+    "gzip": "documents image prose log records table runs code prose table archive code",
+}
+_SIZES_KB = (2, 3, 4, 5, 6, 7, 8, 9, 11, 14, 20, 33, 44)
 _VALID = [
     Recipe(sizes=(0, 0)),
     Recipe(sizes=(1, 1), kind="noise"),
@@ -29,10 +32,9 @@ _LARGE_KINDS = {"deflate": "prose", "gzip": "archive"}
 
 def ratio_recipes(mode: EncodeMode) -> list[Recipe]:
     """Twelve pairs of a kind and a range of sizes. The modes pair them differently."""
-    kinds = _KINDS.split()[:: 1 if mode == "deflate" else -1]
     return [
         Recipe(sizes=(low * KB, high * KB), kind=kind)
-        for kind, low, high in zip(kinds, _SIZES_KB, _SIZES_KB[1:], strict=False)
+        for kind, low, high in zip(_KINDS[mode].split(), _SIZES_KB, _SIZES_KB[1:], strict=False)
     ]
 
 

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import weakref
-from queue import SimpleQueue
+from queue import Queue
 
 import msgspec
 
@@ -19,7 +19,7 @@ class FreshCases:
     """Hands out each batch once. Threads may share one."""
 
     def __init__(self) -> None:
-        self._idle: SimpleQueue[_Producer] = SimpleQueue()
+        self._idle: Queue[_Producer] = Queue()
         wanted = (os.cpu_count() or 1) // _CORES_PER_PRODUCER
         for _ in range(min(max(wanted, 1), _MOST_PRODUCERS)):
             self._idle.put(_Producer())

@@ -11,7 +11,8 @@ import msgspec
 from codecsuite._draw import draw_fresh
 
 _BATCHES_AHEAD = 3
-_NICENESS = 10
+_NICENESS = 5
+"""A third of a build's share of a core. With less, busy agents starve the trials that wait."""
 
 
 def _serve() -> None:
