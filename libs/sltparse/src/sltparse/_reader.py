@@ -36,7 +36,7 @@ class Reader:
         self.line = 0
         self._paragraphs = paragraphs
         self._name = name
-        self._lenient = name.lower().endswith((".slt", ".slt.part"))
+        self._dialect = name.lower().endswith((".slt", ".slt.part"))
         self._lines: deque[str] = deque()
         self._conditions: list[Condition] = []
         self._connection: str | None = None
@@ -83,7 +83,7 @@ class Reader:
         """The next line, which is empty where the record ends."""
         # A line of spaces ends a record, but sqllogictest-rs reads on. Its files may do so
         # wherever the line below is neither a keyword nor a misspelt one.
-        if self._lenient and self._lines and _SPACES.fullmatch(self._lines[0]):
+        if self._dialect and self._lines and _SPACES.fullmatch(self._lines[0]):
             while _SPACES.fullmatch(self._lines[0]):
                 self._next()
             word = self._lines[0].lstrip()[:20].partition(" ")[0].lower()
@@ -109,7 +109,7 @@ class Reader:
     def _body(self, record: Statement | Query | Let | System) -> tuple[str, bool]:
         """The SQL or command, and whether `----` follows it."""
         line = self._next_in_record()
-        if line == "" and self._lenient:  # sqllogictest-rs allows an empty first line.
+        if line == "" and self._dialect:  # sqllogictest-rs allows an empty first line.
             line = self._next_in_record()
         lines = []
         while line and line != "----":
@@ -127,7 +127,8 @@ class Reader:
         if isinstance(record, Query) and not record.error:
             lines = []
             while line := self._next_in_record():
-                if line[0] != "#":
+                # In the dialect, `#ff0000` is a value.
+                if line[0] != "#" or (self._dialect and line[1:2].strip()):
                     lines.append(_not_a_header(line))
             return record._replace(expected="\n".join(lines))
         if isinstance(record, Let) or not record.error:

@@ -67,17 +67,19 @@ def format_expected(table: bytes, threshold: int = DEFAULT_HASH_THRESHOLD) -> st
     return hash_table(values) if 0 < threshold < values.count(b"\n") else values[:-1].decode()
 
 
-def matches(table: bytes, expected: str, *, rowwise: bool = False) -> bool:
+def matches(table: bytes, expected: str, *, rowwise: bool | None = None) -> bool:
     """Whether a sorted table is what the text below `----` expects.
 
-    The text is a hash line, a value a line, or a row a line; the number of lines tells the last
-    two apart. Values must be equal up to trailing spaces, and rows up to runs of white space.
-    `rowwise` reads the lines as rows even if there is one for each value.
+    The text is a hash line, a value a line, or a row a line. Unless `rowwise` says which of the
+    last two it is, the number of lines does. Values must be equal up to trailing spaces, and
+    rows up to runs of white space.
     """
     if _HASH_LINE.fullmatch(expected.strip()):
         return hash_table(table) == expected.strip()
     lines = expected.encode(errors="surrogateescape").splitlines()
     values = table.replace(b"\t", b"\n").splitlines()
-    if len(lines) == len(values) and not rowwise:
-        return list(map(bytes.rstrip, lines)) == list(map(bytes.rstrip, values))
-    return list(map(bytes.split, lines)) == list(map(bytes.split, table.splitlines()))
+    if rowwise is None:
+        rowwise = len(lines) != len(values)
+    if rowwise:
+        return list(map(bytes.split, lines)) == list(map(bytes.split, table.splitlines()))
+    return list(map(bytes.rstrip, lines)) == list(map(bytes.rstrip, values))
