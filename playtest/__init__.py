@@ -6,7 +6,33 @@ import os
 os.environ["OPENREWARD_DISABLE_UPDATE_CHECK"] = "1"
 os.environ.setdefault("OPENREWARD_LOG_LEVEL", "ERROR")
 
-from playtest._agent import Agent, crate_files, play
+from playtest._agent import Agent, Answer, play
+from playtest._crates import (
+    constant_engine,
+    crate_files,
+    for_each_line,
+    manifest,
+    program,
+    sabotage,
+)
+from playtest._processes import descendants, is_running, sandboxes
 from playtest._server import ROOT, SOLUTIONS, Server, running_server
 
-__all__ = ["ROOT", "SOLUTIONS", "Agent", "Server", "crate_files", "play", "running_server"]
+__all__ = [
+    "ROOT",
+    "SOLUTIONS",
+    "Agent",
+    "Answer",
+    "Server",
+    "constant_engine",
+    "crate_files",
+    "descendants",
+    "for_each_line",
+    "is_running",
+    "manifest",
+    "play",
+    "program",
+    "running_server",
+    "sabotage",
+    "sandboxes",
+]

@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from openreward.api.environments.client import AsyncEnvironmentsAPI, AsyncSession
@@ -60,9 +59,3 @@ async def play(
         task = session.pop("task", None) or (await environment.list_tasks(split))[0]
         async with environment.session(task=task, **session) as opened:
             yield Agent(opened)
-
-
-def crate_files(crate: Path) -> dict[str, str]:
-    """The manifest and sources of a crate, for `Agent.write`."""
-    paths = (crate / "Cargo.toml", *sorted((crate / "src").rglob("*.rs")))
-    return {str(path.relative_to(crate)): path.read_text(encoding="utf-8") for path in paths}
