@@ -73,7 +73,7 @@ def test_a_record_is_read(text, line_end):
 
 def test_printed_records_parse_to_themselves():
     records = [record._replace(line=0) for case in CASES.values() for record in case]
-    again = parse_text(format_records(records), "a.slt")
+    again = parse_text(format_records(records))
     assert typed(record._replace(line=0) for record in again) == typed(records)
 
 

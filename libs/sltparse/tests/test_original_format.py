@@ -168,7 +168,7 @@ def test_a_malformed_file_names_file_line_and_cause(name, text, line, cause):
 
 def test_a_line_of_spaces_ends_a_record():
     with pytest.raises(ParseError, match="4: expected a record"):
-        list(parse_text("statement ok\nSELECT 1\n  \nFROM t"))
+        list(parse_text("statement ok\nSELECT 1\n  \nFROM t", "a.test"))
 
 
 def test_other_encodings_are_refused_with_the_line(tmp_path):

@@ -36,7 +36,7 @@ class Reader:
         self.line = 0
         self._paragraphs = paragraphs
         self._name = name
-        self._dialect = name.lower().endswith((".slt", ".slt.part"))
+        self._dialect = not name.lower().endswith(".test")
         self._lines: deque[str] = deque()
         self._conditions: list[Condition] = []
         self._connection: str | None = None
