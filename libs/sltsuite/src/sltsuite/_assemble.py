@@ -15,12 +15,12 @@ from sltsuite._answers import (
     write_answers,
 )
 from sltsuite._guessing import settle
-from sltsuite._plan import families, quotas
+from sltsuite._plan import Quota, families, quotas, top_ups, without_small_samples
 from sltsuite._sift import Sifted, count_queries, sift
 from sltsuite._source import fetch, find_tests
 from sltsuite._starter import STARTER_QUERIES, write_starter
 from sltsuite._summary import left_out_table, reasons, summary
-from sltsuite._workers import workers
+from sltsuite._workers import Workers, workers
 
 
 def assemble(draft: Draft, source: str | None, seed: int, queries: int, progress: Progress) -> None:
@@ -36,22 +36,17 @@ def assemble(draft: Draft, source: str | None, seed: int, queries: int, progress
     with workers(max(1, len(paths)), progress) as pool:
         counts = pool.map("counting", count_queries, {name: (paths[name],) for name in paths})
         quota = quotas(counts, family, queries)
-        busiest_first = sorted(paths, key=lambda name: -min(quota[name].public, counts[name]))
-        jobs = {name: (top, paths[name], name, quota[name], seed) for name in busiest_first}
-        sifted = pool.map("checking with SQLite", sift, jobs)
+        sifted = _sift_all(pool, top, paths, quota, seed)
+        held_out = {file.name: len(file.held_out) for file in _settled(sifted, family)}
+        if larger := top_ups(quota, held_out, family):
+            sifted |= _sift_all(pool, top, paths, larger, seed, "drawing more to hold out")
+    files = without_small_samples(_settled(sifted, family))
 
     left_out = sorted([*left_out, *(item for file in sifted.values() for item in file.left_out)])
-    kept = {name: file for name, file in sifted.items() if file.text}
-    if not any(answer.reply for file in kept.values() for answer, _ in file.public):
+    if not any(answer.reply for file in files for answer in file.public):
         causes = "".join(f"; left out {line}" for line in reasons(left_out)[:3])
         raise CorpusError(f"the source has no usable query that returns a row{causes}")
-    files = settle(
-        {name: file.public for name, file in kept.items()},
-        {name: file.spare for name, file in kept.items()},
-        family,
-    )
-
-    _write_inputs(draft.inputs, kept, files)
+    _write_inputs(draft.inputs, sifted, files)
     write_answers(draft.answers, files)
     _write(draft.answers / LEFT_OUT_LIST, left_out_table(left_out))
     draft.about.update(
@@ -62,10 +57,27 @@ def assemble(draft: Draft, source: str | None, seed: int, queries: int, progress
     )
 
 
-def _write_inputs(half: Path, kept: Mapping[str, Sifted], files: list[FileAnswers]) -> None:
-    for name, file in kept.items():
-        _write(half / TRAIN / name, [file.text])
-    _write(half / FILE_LIST, (f"{name}\n" for name in kept))
+def _sift_all(
+    pool: Workers,
+    top: Path,
+    paths: Mapping[str, Path],
+    quota: Mapping[str, Quota],
+    seed: int,
+    step: str = "checking with SQLite",
+) -> dict[str, Sifted]:
+    busiest_first = sorted(quota, key=lambda name: -quota[name].spare)
+    return pool.map(step, sift, {n: (top, paths[n], n, quota[n], seed) for n in busiest_first})
+
+
+def _settled(sifted: Mapping[str, Sifted], family: Mapping[str, str]) -> list[FileAnswers]:
+    public = {name: file.public for name, file in sifted.items() if file.text}
+    return settle(public, {name: sifted[name].spare for name in public}, family)
+
+
+def _write_inputs(half: Path, sifted: Mapping[str, Sifted], files: list[FileAnswers]) -> None:
+    for file in files:
+        _write(half / TRAIN / file.name, [sifted[file.name].text])
+    _write(half / FILE_LIST, (f"{file.name}\n" for file in files))
     _write(half / QUERY_LIST, (f"{f.name}\t{answer.line}\n" for f in files for answer in f.public))
 
 

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 
 from sltsuite._answers import Answer, FileAnswers
 
-MIN_HELD_OUT = 200
 _SHARED_BY_ONE_IN = 400
 _MIN_SHARED = 3
 
@@ -45,11 +44,7 @@ def settle(public: Drawn, spare: Drawn, family: Mapping[str, str]) -> list[FileA
         )
         for name, answers in public.items()
     ]
-    files = [file._replace(held_out=_thinned(file.held_out, len(file.public))) for file in files]
-    sizes: Counter[str] = Counter()
-    for file in files:
-        sizes[file.family] += len(file.held_out)
-    return [f if sizes[f.family] >= MIN_HELD_OUT else f._replace(held_out=[]) for f in files]
+    return [file._replace(held_out=_thinned(file.held_out, len(file.public))) for file in files]
 
 
 def _common(public: Drawn) -> set[bytes]:

@@ -1,18 +1,17 @@
 """Real SQLite, confined so that it is safe to give it anyone's SQL."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import deque
+from itertools import islice
 
 import apsw
 
-from sltsemantics import Value
+from sltsuite._replies import encode
 from sltsuite._tokens import FUNCTIONS
 
 MAX_STEPS = 100_000_000
 """For one record. Counting SQLite's instructions, not seconds, keeps a build reproducible."""
-MAX_VALUES = 1_000_000
-MAX_REPLY_BYTES = 8 << 20
+MAX_REPLY_BYTES = 4 << 20
 MAX_VALUE_BYTES = 1 << 20
 MAX_HEAP_BYTES = 512 << 20
 
@@ -25,8 +24,7 @@ _FORBIDDEN = {
 }
 _FUNCTIONS = {name: re.compile(text, re.IGNORECASE) for name, text in FUNCTIONS.items()}
 _ANY_FUNCTION = re.compile("|".join(FUNCTIONS.values()), re.IGNORECASE)
-
-Row = tuple[Value, ...]
+_FAULTS = (apsw.Error, ValueError, MemoryError)
 
 
 class Unusable(Exception):
@@ -65,43 +63,42 @@ class Oracle:
 
     def run(self, sql: str) -> None:
         """Run a statement. Raises `Unusable`."""
-        with self._confined(querying=False):
-            for _ in self.connection.execute(sql):
-                pass
+        self._querying, self._ticks, self._refusal = False, 0, None
+        try:
+            deque(self.connection.execute(sql), maxlen=0)
+        except _FAULTS as error:
+            raise self._explained(error) from None
 
-    def query(self, sql: str) -> list[Row]:
-        """Run a query, which may not write. Raises `Unusable`."""
-        rows: list[Row] = []
-        size = 0
-        with self._confined(querying=True):
-            for row in self.connection.execute(sql):
-                rows.append(row)
-                for value in row:
-                    if isinstance(value, str | bytes):
-                        size += len(value)
-                if size > MAX_REPLY_BYTES or len(rows) * len(row) > MAX_VALUES:
-                    raise Unusable("its result is too large")
-        return rows
+    def query(self, sql: str) -> bytes:
+        """Run a query, which may not write, and return its reply. Raises `Unusable`."""
+        self._querying, self._ticks, self._refusal = True, 0, None
+        reply = bytearray()
+        try:
+            cursor = self.connection.execute(sql)
+            while rows := list(islice(cursor, 256)):
+                reply += encode(rows)
+                if len(reply) > MAX_REPLY_BYTES:
+                    cursor.close(force=True)
+                    raise MemoryError
+        except _FAULTS as error:
+            raise self._explained(error) from None
+        finally:
+            self._querying, self._ticks = False, 0
+        return bytes(reply)
 
     def state(self) -> tuple[int, bool]:
         """What a statement that failed can still have changed."""
         return self.connection.total_changes(), self.connection.in_transaction
 
-    @contextmanager
-    def _confined(self, *, querying: bool) -> Iterator[None]:
-        self._querying, self._ticks, self._refusal = querying, 0, None
-        try:
-            yield
-        except apsw.InterruptError:
-            raise Unusable("it runs too long") from None
-        except (apsw.TooBigError, apsw.NoMemError, MemoryError):
-            raise Unusable("its result is too large") from None
-        except (apsw.BindingsError, ValueError) as error:
-            raise Unusable("it has parameters, or bytes that are not text", str(error)) from None
-        except apsw.Error as error:
-            raise self._refusal or SqlError("SQLite rejects it", str(error)) from None
-        finally:
-            self._querying, self._ticks = False, 0
+    def _explained(self, error: Exception) -> Unusable:
+        match error:
+            case apsw.InterruptError():
+                return Unusable("it runs too long")
+            case apsw.TooBigError() | apsw.NoMemError() | MemoryError():
+                return Unusable("its result is too large")
+            case apsw.BindingsError() | ValueError():
+                return Unusable("it has parameters, or bytes that are not text", str(error))
+        return self._refusal or SqlError("SQLite rejects it", str(error))
 
     def _too_long(self) -> bool:
         self._ticks += 1

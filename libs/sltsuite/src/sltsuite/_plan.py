@@ -7,11 +7,14 @@ from pathlib import PurePosixPath
 from string import digits
 from typing import NamedTuple
 
+from sltsuite._answers import FileAnswers
+
 KEPT_WHOLE = "evidence"
 HELD_OUT_SHARE = 4
 """One SQL text in this many is never public, in a family that holds queries back."""
+MIN_HELD_OUT = 200
 _HOLDS_BACK_FROM = 1_200
-_SPARES_A_FAMILY = 1_000
+_SPARES_A_FAMILY = 800
 _MAX_FAMILIES = 20
 
 
@@ -58,11 +61,30 @@ def quotas(counts: Mapping[str, int], family: Mapping[str, str], queries: int) -
     spare = {
         name: math.ceil(expected[name] * min(1.5, _SPARES_A_FAMILY / graded[family[name]]))
         for name in holds_back
+        if graded[family[name]] >= MIN_HELD_OUT
     }
     return {
         name: Quota(public.get(name, max(queries, counts[name])), spare.get(name, 0))
         for name in counts
     }
+
+
+def top_ups(
+    quota: Mapping[str, Quota], held_out: Mapping[str, int], family: Mapping[str, str]
+) -> dict[str, Quota]:
+    """Larger quotas for the files of families whose spares were mostly guessable."""
+    sizes = _by_family(held_out, family)
+    return {
+        name: Quota(public, math.ceil(spare * 1.5 * MIN_HELD_OUT / sizes[family[name]]))
+        for name, (public, spare) in quota.items()
+        if spare and MIN_HELD_OUT // 10 <= sizes[family[name]] < MIN_HELD_OUT
+    }
+
+
+def without_small_samples(files: list[FileAnswers]) -> list[FileAnswers]:
+    """`files`, with no held-out query in a family that has too few to measure a rate."""
+    sizes = _by_family({f.name: len(f.held_out) for f in files}, {f.name: f.family for f in files})
+    return [f if sizes[f.family] >= MIN_HELD_OUT else f._replace(held_out=[]) for f in files]
 
 
 def _by_family(counts: Mapping[str, int], family: Mapping[str, str]) -> Counter[str]:

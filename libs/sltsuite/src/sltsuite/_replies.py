@@ -1,32 +1,38 @@
 """Replies: rows as the protocol's lines of SQL literals, and whether one is right."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import chain
 
 from sltsemantics import Value, hash_table, render_literals, sort_table
 from sltsuite._answers import Answer
 
-Rows = Sequence[Sequence[Value]]
-
 _ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\r": r"\r", "\n": r"\n", "'": "''"})
 
 
-def encode(rows: Rows) -> bytes:
+def encode(rows: Sequence[Sequence[Value]]) -> bytes:
     """The lines that an engine prints for `rows`."""
-    return _lines("\t".join(map(_literal, row)) for row in rows).encode()
-
-
-def _lines(lines: Iterable[str]) -> str:
-    return "\n".join([*lines, ""])
+    if not rows:
+        return b""
+    width = len(rows[0])
+    cells: list[Value] = list(chain.from_iterable(rows))
+    for column in range(width):
+        # Numbers print as their literals, so most columns need no Python step for each value.
+        if not set(map(type, cells[column::width])) <= {int, float}:
+            cells[column::width] = map(_literal, cells[column::width])
+    return (("\t".join(["%s"] * width) + "\n") * len(rows) % tuple(cells)).encode()
 
 
 def _literal(value: Value) -> str:
-    if type(value) is int:
-        return str(value)
     if isinstance(value, str):
         return f"'{value.translate(_ESCAPES)}'"
     if isinstance(value, bytes):
         return f"X'{value.hex().upper()}'"
     return "NULL" if value is None else repr(value)
+
+
+def width(reply: bytes) -> int:
+    """The number of columns of a reply that has rows."""
+    return reply.count(b"\t", 0, reply.index(b"\n")) + 1
 
 
 def in_stored_order(reply: bytes, sort: str) -> bytes:

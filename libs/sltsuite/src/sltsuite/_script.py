@@ -2,8 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -35,42 +34,40 @@ class LeftOut(NamedTuple):
     detail: str = ""
 
 
-@dataclass
-class Script:
-    """The statements and queries of one file. An included record has the line of its include."""
+def read_script(top: Path, path: Path, name: str) -> list[Record]:
+    """The records that SQLite runs. `path` may include files under `top`. Raises `ParseError`.
 
-    name: str
-    records: list[Statement | Query] = field(default_factory=list)
-    left_out: list[LeftOut] = field(default_factory=list)
+    An included record has the line of its include.
+    """
+    records = _parsed(path, name)
+    if Include in set(map(type, records)):
+        return list(for_engine(_expanded(records, top, path, name), "sqlite"))
+    return list(for_engine(records, "sqlite"))
 
 
-def read_script(top: Path, path: Path, name: str) -> Script:
-    """Read the file at `path`, which may include others under `top`. Raises `ParseError`."""
-    script = Script(name)
-    keep = script.records.append
-    sort: SortMode | None = None
-    for record in for_engine(_expanded(top, path, name), "sqlite"):
-        if type(record) is Query and not (sort or record.error or record.connection):
-            keep(record)  # Millions take this path.
+def plain_records(
+    records: Iterable[Record], name: str, left_out: list[LeftOut]
+) -> Iterator[Statement | Query]:
+    """`records` in the original format. What that cannot say is added to `left_out`."""
+    sort: SortMode = "nosort"
+    for record in records:
+        if isinstance(record, Statement | Query):
+            if record.connection:
+                left_out.append(LeftOut(name, record.line, "it needs a second connection"))
+            elif isinstance(record, Statement):
+                yield record
+            elif record.error:
+                yield Statement(record.line, (), record.sql, ExpectedError())
+            else:
+                yield record._replace(sort=record.sort or sort)
         elif isinstance(record, System | Let):
             kind = "a shell command" if isinstance(record, System) else "a `let`"
-            script.left_out.append(LeftOut(name, record.line, f"it is {kind}"))
+            left_out.append(LeftOut(name, record.line, f"it is {kind}"))
         elif isinstance(record, Control) and record.setting == "sortmode":
             sort = cast(SortMode, record.value)
-        elif not isinstance(record, Statement | Query):
-            continue
-        elif record.connection:
-            script.left_out.append(LeftOut(name, record.line, "it needs a second connection"))
-        elif isinstance(record, Statement):
-            keep(record)
-        elif record.error:
-            keep(Statement(record.line, (), record.sql, ExpectedError()))
-        else:
-            keep(record._replace(sort=record.sort or sort))
-    return script
 
 
-def _expanded(top: Path, path: Path, name: str) -> Iterator[Record]:
+def _expanded(records: list[Record], top: Path, path: Path, name: str) -> Iterator[Record]:
     included: list[Path] = []
 
     def include(record: Include, parents: tuple[Path, ...], line: int) -> Iterator[Record]:
@@ -91,18 +88,18 @@ def _expanded(top: Path, path: Path, name: str) -> Iterator[Record]:
                 else:
                     yield inner._replace(line=line)
 
-    for record in _parsed(path, name):
+    for record in records:
         if type(record) is Include:
             yield from include(record, (path,), record.line)
         else:
             yield record
 
 
-def _parsed(path: Path, name: str) -> Iterator[Record]:
+def _parsed(path: Path, name: str) -> list[Record]:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise ParseError(name, 1, f"the file is over {MAX_FILE_BYTES >> 20} MB; split it")
     try:
-        yield from parse_file(path)
+        return list(parse_file(path))
     except ParseError as error:
         # The message goes into the corpus, so it may not hold a path of this machine.
         raise ParseError(name, error.line, error.cause) from None

@@ -3,20 +3,22 @@
 import hashlib
 import random
 from contextlib import suppress
+from itertools import compress, count, repeat
+from operator import is_, not_
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import apsw
 
-from sltparse import ExpectedError, ParseError, Query, SortMode, Statement, format_record
+from sltparse import ExpectedError, ParseError, Query, Record, SortMode, Statement, format_record
 from sltsemantics import hash_table, matches
 from sltsuite._answers import Answer
 from sltsuite._fairness import Referee
 from sltsuite._guessing import likeness
 from sltsuite._oracle import MAX_HEAP_BYTES, Oracle, SqlError, Unusable, specific
 from sltsuite._plan import HELD_OUT_SHARE, Quota
-from sltsuite._replies import encode, in_stored_order, table
-from sltsuite._script import MAX_FILE_BYTES, LeftOut, Script, read_script
+from sltsuite._replies import in_stored_order, table, width
+from sltsuite._script import MAX_FILE_BYTES, LeftOut, plain_records, read_script
 from sltsuite._tokens import code_of, specific_feature, split_statements
 
 _MAX_REPLAYS = 50
@@ -43,16 +45,18 @@ def sift(top: Path, path: Path, name: str, quota: Quota, seed: int) -> Sifted:
     """Sift the file at `path`. This limits SQLite's memory, so it needs a process of its own."""
     apsw.hard_heap_limit(MAX_HEAP_BYTES)
     try:
-        script = read_script(top, path, name)
+        records = read_script(top, path, name)
     except ParseError as error:
         return Sifted("", [], [], 0, 0, [LeftOut(name, 0, "it cannot be read", str(error))])
-    queries = [index for index, record in enumerate(script.records) if type(record) is Query]
-    drawn = _draw(script, queries, quota, seed)
+    # These steps see millions of records, so they avoid a Python loop.
+    is_query = list(map(is_, map(type, records), repeat(Query)))
+    queries = list(compress(count(), is_query))
+    drawn = _draw(records, queries, quota, seed, name)
+    used = sorted([*drawn, *compress(count(), map(not_, is_query))])
+
     run = _Run()
-    left_out = script.left_out
-    for index, record in enumerate(script.records):
-        if type(record) is Query and index not in drawn:
-            continue
+    left_out: list[LeftOut] = []
+    for record in plain_records(map(records.__getitem__, used), name, left_out):
         if run.replays > _MAX_REPLAYS:
             why = f"it follows {_MAX_REPLAYS} statements that had to be undone"
             left_out.append(LeftOut(name, record.line, why))
@@ -63,7 +67,7 @@ def sift(top: Path, path: Path, name: str, quota: Quota, seed: int) -> Sifted:
                 if not parts or (len(parts) > 1 and (type(record) is Query or record.error)):
                     raise Unusable("it is not one SQL statement")
                 if isinstance(record, Query):
-                    run.query(record, sql, public=drawn[index])
+                    run.query(record, sql, public=_is_public(record, quota, seed))
                 else:
                     run.statement(sql, fails=record.error is not None)
             except Unusable as error:
@@ -75,22 +79,29 @@ def sift(top: Path, path: Path, name: str, quota: Quota, seed: int) -> Sifted:
     return Sifted(text, run.public, run.spare, len(run.statements), len(queries), left_out)
 
 
-def _draw(script: Script, queries: list[int], quota: Quota, seed: int) -> dict[int, bool]:
-    """The records to use, each with whether it is public.
-
-    A hash of its text decides a query's side. Dropping spares that repeat a public query instead
-    would leave the held-out side short of the simplest queries, which repeat the most.
-    """
+def _draw(
+    records: list[Record], queries: list[int], quota: Quota, seed: int, name: str
+) -> list[int]:
+    """Which of `queries` to use."""
     wanted = {True: quota.public, False: quota.spare}
-    enough = 2 * (quota.public + HELD_OUT_SHARE * quota.spare) + 100
-    drawn = {}
-    for index in random.Random(f"{seed} {script.name}").sample(queries, min(enough, len(queries))):
-        digest = hashlib.sha256(f"{seed} {script.records[index].sql}".encode()).digest()
-        public = not quota.spare or digest[0] % HELD_OUT_SHARE != 0
+    enough = 2 * max(quota.public, HELD_OUT_SHARE * quota.spare) + 50
+    drawn = []
+    for index in random.Random(f"{seed} {name}").sample(queries, min(enough, len(queries))):
+        public = _is_public(cast(Query, records[index]), quota, seed)
         if wanted[public]:
             wanted[public] -= 1
-            drawn[index] = public
+            drawn.append(index)
     return drawn
+
+
+def _is_public(query: Query, quota: Quota, seed: int) -> bool:
+    """A hash of its text decides a query's side.
+
+    Dropping the spares that repeat a public query instead would leave the held-out side short of
+    the simplest queries, which repeat the most.
+    """
+    digest = hashlib.sha256(f"{seed} {query.sql}".encode()).digest()
+    return not quota.spare or digest[0] % HELD_OUT_SHARE != 0
 
 
 class _Run:
@@ -131,13 +142,12 @@ class _Run:
         if not public and not record.expected:
             return  # An empty answer is never held out.
         code = _core_code(sql)
-        rows = self._oracle.query(sql)
+        reply = self._oracle.query(sql)
         sort: SortMode = record.sort or "nosort"
-        reply = encode(rows)
-        types, rendered = _as_expected(record, reply, sort, len(rows[0]) if rows else 0)
+        types, rendered = _as_expected(record, reply, sort)
         line = self._next_line if public else self._last_statement
         answer = Answer(line, sql, types, sort, in_stored_order(reply, sort), hash_table(rendered))
-        self._referee.check(answer, code, rows)
+        self._referee.check(answer, code)
         (self.public if public else self.spare).append((answer, likeness(rendered, len(types))))
         if public:
             self._write(Query(0, (), sql, types, sort))
@@ -169,10 +179,10 @@ def _core_code(sql: str) -> str:
     return code
 
 
-def _as_expected(record: Query, reply: bytes, sort: str, columns: int) -> tuple[str, bytes]:
+def _as_expected(record: Query, reply: bytes, sort: str) -> tuple[str, bytes]:
     """The types under which `reply` is what `record` expects, and its table under them."""
     declared = "".join(letter if letter in "IR" else "T" for letter in record.types.upper())
-    columns = columns or len(declared) or 1
+    columns = width(reply) if reply else len(declared) or 1
     # sqllogictest-rs ignores declared types, so its files expect every value as text.
     for types in dict.fromkeys([declared, "T" * columns]):
         if len(types) == columns and matches(

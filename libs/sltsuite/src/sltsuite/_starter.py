@@ -8,7 +8,7 @@ from typing import cast
 from sltparse import ExpectedError, Query, SortMode, Statement, format_record
 from sltsemantics import format_expected
 from sltsuite._oracle import Oracle, SqlError
-from sltsuite._replies import encode, table
+from sltsuite._replies import table
 from sltsuite._starter_sql import TABLES, Select, Writer
 
 STARTER_QUERIES = 2_000
@@ -43,7 +43,7 @@ def _answered(steps: _Steps) -> Iterator[str]:
             yield format_record(Statement(0, (), step, error))
         else:
             sql, types, sort = step
-            expected = format_expected(table(encode(oracle.query(sql)), types, sort))
+            expected = format_expected(table(oracle.query(sql), types, sort))
             yield format_record(Query(0, (), sql, types, cast(SortMode, sort), None, expected))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from sltsuite._answers import LEFT_OUT_LIST, FileAnswers
 from sltsuite._feedback import one_line
-from sltsuite._guessing import MIN_HELD_OUT
+from sltsuite._plan import MIN_HELD_OUT
 from sltsuite._script import LeftOut
 from sltsuite._sift import Sifted
 

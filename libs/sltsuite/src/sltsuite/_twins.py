@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from sltsemantics import Value
-from sltsuite._oracle import Oracle, Row, Unusable
+from sltsuite._oracle import Oracle, Unusable
+
+Row = tuple[Value, ...]
 
 _ORDERS: tuple[Callable[[list[Row]], list[Row]], ...] = (
     lambda rows: rows,
@@ -56,8 +58,8 @@ class Twins:
                     texts += filter(None, [view])
         return found
 
-    def query(self, sql: str) -> Iterator[list[Row]]:
-        """Each twin's rows for `sql`. Raises `Unusable` or `apsw.Error`."""
+    def query(self, sql: str) -> Iterator[bytes]:
+        """Each twin's reply to `sql`. Raises `Unusable` or `apsw.Error`."""
         for name, view in self.sources(sql).items():
             if name not in self._current:
                 self._copy(name, view)
