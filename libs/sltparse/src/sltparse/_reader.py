@@ -128,7 +128,7 @@ class Reader:
             lines = []
             while line := self._next_in_record():
                 # In the dialect, `#ff0000` is a value.
-                if line[0] != "#" or (self._dialect and line[1:2].strip()):
+                if line[0] != "#" or (self._dialect and line[1:2] != " "):
                     lines.append(_not_a_header(line))
             return record._replace(expected="\n".join(lines))
         if isinstance(record, Let) or not record.error:
