@@ -12,6 +12,8 @@ mod plan;
 mod protocol;
 mod storage;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod value;
 
 fn main() -> std::io::Result<()> {

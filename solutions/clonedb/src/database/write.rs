@@ -60,11 +60,16 @@ impl Database {
         let defaults = self.defaults(&target, &positions)?;
         for values in self.inserted_values(insert, positions.len(), context)? {
             let mut new = target.assign(&defaults, &positions, &values);
+            // Until the rowid is chosen, BEFORE triggers see -1.
+            let unnumbered = target.rowid().filter(|&rowid| new[rowid].is_null());
+            if let Some(rowid) = unnumbered {
+                Rc::make_mut(&mut new)[rowid] = Value::Integer(-1);
+            }
             if !self.fire(&target, Timing::Before, None, Some(&new))? {
                 continue;
             }
             if let Some(schema) = &target.schema {
-                if new[schema.rowid].is_null() {
+                if unnumbered.is_some() {
                     let rowid = self.catalog.table(&schema.name)?.unused_rowid();
                     Rc::make_mut(&mut new)[schema.rowid] = Value::Integer(rowid);
                 }

@@ -103,12 +103,13 @@ fn round(args: &[Value]) -> Value {
     let real = args[0].to_real();
     let places = args.get(1).map_or(0, Value::to_integer).clamp(0, 30) as usize;
     if places == 0 {
-        return Value::Real(real.round());
+        // Adding zero turns -0.0 into 0.0.
+        return Value::Real(real.round() + 0.0);
     }
     // Formatting rounds an exact half to even; SQL rounds it away from zero.
     let exact_half = (real * 2f64.powi(places as i32)).fract().abs() == 0.5;
-    if exact_half && real.abs() * 10f64.powi(places as i32) < 1e15 {
-        let scale = 10f64.powi(places as i32);
+    let scale = 10f64.powi(places as i32);
+    if exact_half && real.abs() * scale < 1e15 {
         return Value::Real((real * scale).round() / scale);
     }
     Value::Real(format!("{real:.places$}").parse().unwrap_or(real))

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::ast::{Name, Statement};
 use super::lexer::{Kind, Token, tokenize};
-use crate::error::{Result, fail};
+use crate::error::{Error, Resolution, Result, fail};
 
 /// Bounds every recursion over a statement, because a stack overflow cannot be caught.
 pub const MAX_DEPTH: usize = 1000;
@@ -86,14 +86,15 @@ impl<'a> Parser<'a> {
     }
 
     pub fn unexpected<T>(&self) -> Result<T> {
-        fail(self.syntax_error())
+        Err(self.syntax_error())
     }
 
-    fn syntax_error(&self) -> String {
-        match self.peek() {
+    fn syntax_error(&self) -> Error {
+        let message = match self.peek() {
             Token { kind: Kind::End, .. } => "incomplete input".into(),
             token => format!("near \"{}\": syntax error", self.as_written(token)),
-        }
+        };
+        Error::new(Resolution::Abort, message)
     }
 
     pub fn as_written(&self, token: Token) -> &'a str {

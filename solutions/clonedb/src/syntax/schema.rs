@@ -6,6 +6,7 @@ use super::ast::{
     ColumnDefinition, Definition, Event, Key, KeyColumn, Name, ObjectKind, Statement, Table,
     Timing, Trigger, View,
 };
+use super::lexer::Kind;
 use super::parser::Parser;
 use crate::error::{Resolution, Result};
 use crate::value::Affinity;
@@ -139,10 +140,20 @@ impl Parser<'_> {
             words.push(self.advance().text);
         }
         if !words.is_empty() && self.at("(") {
-            self.parenthesized(|parser| parser.list(Self::operand))?;
+            self.parenthesized(|parser| parser.list(Self::type_size))?;
+            // A sized INTEGER is not the plain one that can be a rowid.
             words.push("()");
         }
         Ok(words.join(" "))
+    }
+
+    fn type_size(&mut self) -> Result<()> {
+        self.eat_any(&["+", "-"]);
+        if self.peek().kind != Kind::Number {
+            return self.unexpected();
+        }
+        self.advance();
+        Ok(())
     }
 
     fn on_conflict(&mut self) -> Result<Resolution> {

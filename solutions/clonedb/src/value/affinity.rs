@@ -53,7 +53,11 @@ impl Affinity {
     pub fn cast(self, value: Value) -> Value {
         match (self, &value) {
             (_, Value::Null) | (Self::Numeric, Value::Integer(_) | Value::Real(_)) => value,
-            (Self::Numeric, _) => self.apply(value.to_number()),
+            (Self::Numeric, _) => match value.to_number() {
+                // From 2^51 up, SQLite no longer trusts a real to be the integer it looks like.
+                Value::Real(real) if real.abs() >= (1u64 << 51) as f64 => Value::Real(real),
+                number => self.apply(number),
+            },
             (Self::Integer, _) => Value::Integer(value.to_integer()),
             (Self::Real, _) => Value::Real(value.to_real()),
             (Self::Text, _) => Value::text(&value.to_text()),

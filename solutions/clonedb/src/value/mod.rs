@@ -105,6 +105,8 @@ impl Value {
     pub fn to_literal(&self) -> Cow<'_, str> {
         match self {
             Self::Null => "NULL".into(),
+            Self::Real(f64::INFINITY) => "9.0e+999".into(),
+            Self::Real(f64::NEG_INFINITY) => "-9.0e+999".into(),
             Self::Text(text) => ["'", &text.replace('\'', "''"), "'"].concat().into(),
             Self::Blob(_) => format!("X'{}'", self.to_hex()).into(),
             _ => self.to_text(),
