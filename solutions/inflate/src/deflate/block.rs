@@ -13,7 +13,7 @@ const BANNED: f32 = 60.0;
 /// About what smoothing a block's code lengths costs, on the parser's clock.
 const SMOOTHING_TICKS: u64 = 100_000;
 /// How much smoothing may change the ranking of two parses.
-const SMOOTHING_BITS: u32 = 12;
+const SMOOTHING_BITS: u32 = 20;
 
 #[derive(Clone)]
 pub struct Block {
@@ -112,20 +112,27 @@ impl Block {
         let deadline = parser.ticks + ticks;
         let mut random = Random(self.start as u64);
         while parser.ticks < deadline {
-            let mut other = self.reparse(parser, &self.shaken_model(&mut random));
+            let cuts = if random.below(4) == 0 {
+                Cuts::All
+            } else {
+                Cuts::SymbolEnds
+            };
+            let mut other =
+                Self::parse(parser, self.range(), &self.shaken_model(&mut random), cuts);
             if other.histogram == self.histogram {
                 continue;
             }
             if random.below(2) == 0 {
                 other.iterate(parser, 1);
             }
-            other.tighten(parser, 1, Cuts::SymbolEnds);
+            other.tighten(parser, 1, cuts);
             if self.adopt(parser, other) {
-                self.tighten(parser, 1, Cuts::SymbolEnds);
+                self.tighten(parser, 1, cuts);
             }
         }
     }
 
+    /// Taxes matches, adds noise, bans rare symbols, or blurs or rescales some prices.
     fn shaken_model(&self, random: &mut Random) -> Model {
         let counts = &self.histogram.counts;
         let mut model = if random.below(2) == 0 {
@@ -135,7 +142,7 @@ impl Block {
         };
         let match_symbol =
             |random: &mut Random| FIRST_LENGTH + random.below(SYMBOLS - FIRST_LENGTH);
-        match random.below(5) {
+        match random.below(6) {
             0 => model.tax_matches(1.5 * random.signed()),
             1 => {
                 let scale = 0.3 + random.below(4) as f32 * 0.4;
@@ -157,6 +164,7 @@ impl Block {
                     }
                 }
             }
+            4 => model.blur_lengths(1 + random.below(6)),
             _ => {
                 for _ in 0..=random.below(6) {
                     model.0[match_symbol(random)] *= 0.8 + 0.6 * random.signed();

@@ -1,5 +1,6 @@
 //! The cheapest way to code a block with given symbol counts, at several levels of care.
 
+use super::exact;
 use super::header::{Header, Lengths, Precode, item_prices};
 use super::huffman::code_lengths;
 use super::model::log2;
@@ -9,6 +10,9 @@ use crate::alphabet::{FIXED_LITLEN, LITLEN_SYMBOLS, MAX_CODE_BITS, PRECODE_SYMBO
 
 pub const MAX_STORED: usize = 65_535;
 pub const BLOCK_TYPE_BITS: u32 = 3;
+
+/// With fewer symbols than this, a few bits of header decide between parses and layouts.
+const TINY_BLOCK: u32 = 800;
 
 /// Typical header costs: the fixed part, each used symbol, and each run of unused ones.
 const EMPTY_HEADER_BITS: f32 = 70.0;
@@ -49,7 +53,7 @@ impl Coding {
     pub fn new(histogram: &Histogram, care: Care) -> Self {
         let mut best = Dynamic::huffman(histogram);
         if care >= Care::Smoothed {
-            best = best.smoothed(histogram, care);
+            best = Search::run(histogram, best, care);
         }
         let shared = BLOCK_TYPE_BITS + histogram.extra_bits();
         let fixed = histogram.code_bits(&FIXED_LENGTHS);
@@ -138,56 +142,79 @@ impl Dynamic {
         Self::new(histogram, lengths, Header::greedy(&lengths))
     }
 
-    fn smoothed(mut self, histogram: &Histogram, care: Care) -> Self {
-        let plain = Header::refined(&self.lengths, &self.header.precode);
-        let mut precode = plain.precode;
-        self.keep_better(Self::new(histogram, self.lengths, plain));
-        if care == Care::Smoothed {
-            precode[REPEAT] = 3;
-            self.descend(histogram, precode, 2);
-            return self;
-        }
-        self.descend(histogram, precode, 4);
-        for repeat_bits in [1, 2, 3] {
-            precode[REPEAT] = repeat_bits;
-            self.descend(histogram, precode, 4);
-        }
-        // A precode and its lengths reinforce each other, so shake each symbol loose in turn.
-        for symbol in 0..PRECODE_SYMBOLS {
-            let bits = self.header.precode[symbol];
-            if bits > 0 {
-                precode = self.header.precode;
-                precode[symbol] = if bits > 3 { 15 } else { 1 };
-                self.descend(histogram, precode, 2);
-            }
-        }
-        self
-    }
-
-    /// Alternates between the best lengths for a precode and the best precode for those lengths.
-    fn descend(&mut self, histogram: &Histogram, mut precode: Precode, rounds: usize) {
-        for _ in 0..rounds {
-            let prices = item_prices(&precode, 9).map(|bits| bits as f32);
-            let mut lengths = self.lengths;
-            for alphabet in ALPHABETS {
-                smooth(
-                    &histogram.counts[alphabet.clone()],
-                    &prices,
-                    &mut lengths[alphabet],
-                );
-            }
-            let header = Header::refined(&lengths, &precode);
-            let settled = std::mem::replace(&mut precode, header.precode) == header.precode;
-            self.keep_better(Self::new(histogram, lengths, header));
-            if settled {
-                break;
-            }
-        }
-    }
-
     fn keep_better(&mut self, other: Self) {
         if other.bits < self.bits {
             *self = other;
+        }
+    }
+}
+
+/// A search that starts from Huffman's lengths.
+struct Search<'a> {
+    histogram: &'a Histogram,
+    huffman: Lengths,
+    /// Whether to prefer `exact` to the faster `smooth`.
+    exactly: bool,
+    best: Dynamic,
+    tried: Vec<Precode>,
+}
+
+impl<'a> Search<'a> {
+    fn run(histogram: &'a Histogram, start: Dynamic, care: Care) -> Dynamic {
+        let huffman = start.lengths;
+        let plain = Header::refined(&huffman, &start.header.precode);
+        let mut precode = plain.precode;
+        let best = Dynamic::new(histogram, huffman, plain);
+        let mut search = Self {
+            histogram,
+            huffman,
+            exactly: care == Care::Thorough || histogram.counts.iter().sum::<u32>() < TINY_BLOCK,
+            best,
+            tried: Vec::new(),
+        };
+        if care == Care::Smoothed {
+            precode[REPEAT] = 3;
+            search.descend(precode, 2);
+            return search.best;
+        }
+        search.descend(precode, 4);
+        for repeat_bits in [1, 2, 3] {
+            precode[REPEAT] = repeat_bits;
+            search.descend(precode, 4);
+        }
+        // A precode and its lengths reinforce each other, so shake each symbol loose in turn.
+        for symbol in 0..PRECODE_SYMBOLS {
+            precode = search.best.header.precode;
+            if precode[symbol] > 0 {
+                precode[symbol] = if precode[symbol] > 3 { 15 } else { 1 };
+                search.descend(precode, 2);
+            }
+        }
+        search.best
+    }
+
+    /// Alternates between the best lengths for a precode and the best precode for those lengths.
+    fn descend(&mut self, mut precode: Precode, rounds: usize) {
+        for _ in 0..rounds {
+            if self.tried.contains(&precode) {
+                break;
+            }
+            self.tried.push(precode);
+            let prices = item_prices(&precode, 9);
+            let mut lengths = self.huffman;
+            for alphabet in ALPHABETS {
+                let (counts, lengths) = (
+                    &self.histogram.counts[alphabet.clone()],
+                    &mut lengths[alphabet],
+                );
+                if !(self.exactly && exact::solve(counts, &prices, lengths)) {
+                    smooth(counts, &prices.map(|bits| bits as f32), lengths);
+                }
+            }
+            let header = Header::refined(&lengths, &precode);
+            precode = header.precode;
+            self.best
+                .keep_better(Dynamic::new(self.histogram, lengths, header));
         }
     }
 }

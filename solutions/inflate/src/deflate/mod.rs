@@ -2,6 +2,7 @@
 
 mod block;
 mod coding;
+mod exact;
 mod header;
 mod huffman;
 mod matches;

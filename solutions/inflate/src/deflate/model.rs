@@ -54,6 +54,19 @@ impl Model {
         }))
     }
 
+    /// Gives each length symbol the median price of those within `radius`, as the runs of equal
+    /// code lengths in a cheap header would.
+    pub fn blur_lengths(&mut self, radius: usize) {
+        let prices = &mut self.0[FIRST_LENGTH..LITLEN_SYMBOLS];
+        let sharp = prices.to_vec();
+        for (index, price) in prices.iter_mut().enumerate() {
+            let mut nearby =
+                sharp[index.saturating_sub(radius)..sharp.len().min(index + radius + 1)].to_vec();
+            nearby.sort_by(f32::total_cmp);
+            *price = nearby[nearby.len() / 2];
+        }
+    }
+
     /// Makes every match dearer, or cheaper if `bits` is negative.
     pub fn tax_matches(&mut self, bits: f32) {
         self.0[FIRST_LENGTH..LITLEN_SYMBOLS]

@@ -1,7 +1,7 @@
 //! The search for a small sequence of blocks. Effort depends on the input's size, never on a timer.
 
 use super::block::Block;
-use super::coding::{Care, block_bits, estimate_bits};
+use super::coding::{Care, block_bits, estimate_bits, stored_bits};
 use super::matches::Matches;
 use super::model::Model;
 use super::parse::{Cuts, Parser};
@@ -12,6 +12,12 @@ use super::token::{Histogram, Token};
 const SMALL: usize = 160 << 10;
 /// Inputs up to this size get more passes than the largest do.
 const MEDIUM: usize = 1 << 20;
+/// Polishing may reverse the order of two layouts that are this close.
+const CLOSE_BITS: u32 = 64;
+/// The budget for random search, on the parser's clock. Short inputs have the slimmest gains.
+const BASE_TICKS: u64 = 20_000_000;
+const TICKS_PER_BYTE: u64 = 800;
+/// How many extra match candidates the full search gets at each position.
 const ALTERNATIVES: usize = 24;
 
 pub fn plan(data: &[u8]) -> Vec<Block> {
@@ -39,41 +45,58 @@ fn sweep(parser: &mut Parser) -> Vec<Block> {
     blocks
 }
 
+/// Settles on a layout of blocks, then spends the rest of the effort within each block.
 fn search(parser: &mut Parser) -> Vec<Block> {
-    let size = parser.data.len();
+    let ticks = BASE_TICKS + TICKS_PER_BYTE * parser.data.len().min(64 << 10) as u64;
+    let mut blocks = layout(parser);
+    if blocks.len() > 1 {
+        let mut whole = Block::new(0, tokens_of(&blocks));
+        whole.iterate(parser, 3);
+        let mut whole = vec![settled(parser, whole)];
+        if bits_of(&whole) < bits_of(&blocks) + CLOSE_BITS {
+            polish(parser, &mut blocks, ticks * 2 / 3);
+            polish(parser, &mut whole, ticks * 2 / 3);
+            keep_smaller(&mut blocks, whole);
+            return blocks;
+        }
+    }
+    polish(parser, &mut blocks, ticks);
+    blocks
+}
+
+/// The best cuts depend on the parse and the best parse on the cuts, so this alternates.
+fn layout(parser: &mut Parser) -> Vec<Block> {
     let mut blocks = resplit(&first_parse(parser, 4 << 10, 64), quick_bits);
     for block in &mut blocks {
         block.iterate(parser, 3);
         block.restart(parser, 2);
     }
-    let again = resplit(&blocks, quick_bits)
-        .into_iter()
-        .map(|block| settled(parser, block))
-        .collect();
-    blocks = blocks
-        .into_iter()
-        .map(|block| settled(parser, block))
-        .collect();
+    let again = resplit(&blocks, quick_bits);
+    let [mut blocks, again] = [blocks, again].map(|blocks| {
+        blocks
+            .into_iter()
+            .map(|block| settled(parser, block))
+            .collect()
+    });
     keep_smaller(&mut blocks, again);
     for _ in 0..2 {
         blocks = divide(parser, blocks);
         blocks = join(parser, blocks);
     }
-    if blocks.len() > 1 {
-        let mut whole = Block::new(0, tokens_of(&blocks));
-        whole.iterate(parser, 3);
-        keep_smaller(&mut blocks, vec![settled(parser, whole)]);
-    }
-    let ticks = 20_000_000 + 800 * size.min(64 << 10) as u64;
-    let total: usize = blocks.iter().map(|block| block.histogram.bytes).sum();
-    for block in &mut blocks {
+    blocks
+}
+
+fn polish(parser: &mut Parser, blocks: &mut [Block], ticks: u64) {
+    for block in blocks {
         block.restart(parser, 3);
-        block.explore(parser, ticks * block.histogram.bytes as u64 / total as u64);
+        if block.coding.bits < stored_bits(block.histogram.bytes) + CLOSE_BITS {
+            let share = ticks * block.histogram.bytes as u64 / parser.data.len() as u64;
+            block.explore(parser, share);
+        }
         block.tighten(parser, 2, Cuts::All);
         block.recode(Care::Thorough);
-        block.tighten(parser, 1, Cuts::SymbolEnds);
+        block.tighten(parser, 2, Cuts::All);
     }
-    blocks
 }
 
 /// Parses in pieces, so that the first split sees tokens that suit each part of the input.
