@@ -77,6 +77,7 @@ class CaseTrial:
     def stdin(self) -> bytes:
         public = {name: case.call for name, case in self._public.items()}
         held_out = {name: case.call for name, case in self._held_out.items()}
+        # Held-out cases go last, so that they leave no trace (a process id, say) in public ones.
         return write_job(public, held_out=False) + write_job(held_out, held_out=True)
 
     def command(self, binary: str) -> Sequence[str]:

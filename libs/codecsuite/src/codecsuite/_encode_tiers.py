@@ -20,7 +20,8 @@ _KINDS = {
     "deflate": "runs code image table log records prose documents code archive log prose",
     "gzip": "documents image prose log records table runs code prose table archive code",
 }
-_SIZES_KB = (2, 3, 4, 5, 6, 7, 8, 9, 11, 14, 20, 33, 44)
+_LEAST_KB = (2, 2, 3, 3, 4, 4, 5, 6, 8, 12, 16, 33)
+_MOST_KB = (3, 4, 4, 5, 5, 6, 7, 9, 12, 16, 24, 40)
 _VALID = [
     Recipe(sizes=(0, 0)),
     Recipe(sizes=(1, 1), kind="noise"),
@@ -34,7 +35,7 @@ def ratio_recipes(mode: EncodeMode) -> list[Recipe]:
     """Twelve pairs of a kind and a range of sizes. The modes pair them differently."""
     return [
         Recipe(sizes=(low * KB, high * KB), kind=kind)
-        for kind, low, high in zip(_KINDS[mode].split(), _SIZES_KB, _SIZES_KB[1:], strict=False)
+        for kind, low, high in zip(_KINDS[mode].split(), _LEAST_KB, _MOST_KB, strict=True)
     ]
 
 

@@ -77,8 +77,8 @@ def expect_round_trip(sha256: str, target: int) -> Judge:
 
     def judge(result: Result) -> Miss | None:
         miss = find_miss(result)
-        sizes = f"wrote {result.size} bytes, target {target}"
-        return miss and Miss(miss.reason, _join(sizes, miss.detail))
+        wrote = f"wrote {result.size} bytes, " if result.outcome == "exit" else ""
+        return miss and Miss(miss.reason, _join(f"{wrote}target {target}", miss.detail))
 
     return judge
 
