@@ -82,13 +82,13 @@ impl<'a> Process<'a> {
             return Ok(Event::Quiet);
         };
         self.pipes.send(input, ready.stdin)?;
-        if ready.stderr && self.receive_stderr()? > 0 && self.watch.stderr > self.jail.limits.stderr
-        {
-            return Ok(Event::Ended(End::Breach(Breach::Stderr(
-                self.jail.limits.stderr,
-            ))));
+        // The end of stderr means that it is exiting. Polling again would spin until it is done.
+        let exiting = ready.stderr && self.receive_stderr()? == 0;
+        if self.watch.stderr > self.jail.limits.stderr {
+            let breach = Breach::Stderr(self.jail.limits.stderr);
+            return Ok(Event::Ended(End::Breach(breach)));
         }
-        if !ready.stdout {
+        if !ready.stdout && !exiting {
             return Ok(Event::Quiet);
         }
         if receive(&self.pipes.stdout, output)? > 0 {

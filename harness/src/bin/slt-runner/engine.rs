@@ -164,6 +164,10 @@ impl<'a> Engine<'a> {
 
 fn fault(end: End) -> Fault {
     let (outcome, what) = match end {
+        End::Exit(0) => (
+            Outcome::Crash,
+            "exited with code 0 and gave no reply".to_owned(),
+        ),
         End::Exit(101) => (Outcome::Crash, "panicked".to_owned()),
         End::Exit(code) => (Outcome::Crash, format!("exited with code {code}")),
         // Rust cannot name an overflow of the main stack without reading /proc.
