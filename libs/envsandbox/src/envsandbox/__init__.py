@@ -3,6 +3,7 @@
 from envsandbox._backends import BACKENDS, create
 from envsandbox._files import download, upload
 from envsandbox._protocol import WORKSPACE, Contents, Limits, Result, Sandbox, SandboxError, Spec
+from envsandbox._rootfs import export
 
 __all__ = [
     "BACKENDS",
@@ -15,5 +16,6 @@ __all__ = [
     "Spec",
     "create",
     "download",
+    "export",
     "upload",
 ]

@@ -15,25 +15,27 @@ from typing import Any
 from envsandbox import _bwrap_command as command_line
 from envsandbox._process import Capture, kill_session, sealed_file, wait
 from envsandbox._protocol import (
+    BASE_ENV,
     DEFAULT_MAX_BYTES,
     DEFAULT_TIMEOUT,
     WORKSPACE,
     Result,
     SandboxError,
     Spec,
+    read_options,
 )
 from envsandbox._rootfs import root_filesystem
 from envsandbox._watchdog import enforce_memory
 
 _UNUSED_IDS = range(1_900_000_000, 2_100_000_000)
 _WATCH_SECONDS = 0.2
-_ENV = {"PATH": "/usr/bin", "HOME": "/tmp", "LANG": "C.UTF-8"}
 
 
 class BubblewrapSandbox:
     """Its files are in memory and its processes end with this one, so a crash leaves nothing."""
 
     def __init__(self, spec: Spec, secrets: Mapping[str, str]) -> None:
+        read_options(spec, "bubblewrap")
         self._spec = spec
         # Root lends each sandbox a user of its own, which owns nothing on the host.
         self._user = random.SystemRandom().choice(_UNUSED_IDS) if command_line.is_root() else 1000
@@ -155,7 +157,8 @@ class BubblewrapSandbox:
     def _enter(
         self, args: list[str], stdio: tuple[int, ...], *inherited: int
     ) -> subprocess.Popen[bytes]:
-        process = _spawn([*self._entrance, *args], {**_ENV, **self._spec.env}, stdio, *inherited)
+        env = {**BASE_ENV, **self._spec.env}
+        process = _spawn([*self._entrance, *args], env, stdio, *inherited)
         if self._spec.low_priority:
             with contextlib.suppress(OSError):
                 os.setpriority(os.PRIO_PGRP, process.pid, 10)

@@ -4,14 +4,11 @@ import os
 import shutil
 from pathlib import Path
 
-from envsandbox._protocol import WORKSPACE, SandboxError, Spec
+from envsandbox._protocol import INIT, WORKSPACE, SandboxError, Spec
 
 _DEVICES = ("null", "zero", "full", "random", "urandom")
 _NAMESPACES = {"mount": "mnt", "pid": "pid", "net": "net", "ipc": "ipc", "uts": "uts"}
 _SHARED_MEMORY_BYTES = 64 << 20
-_INIT = "trap '' CHLD; echo; exec cat"
-"""Ignoring SIGCHLD reaps orphans. As PID 1 it takes no signal from inside, and it ends with its
-standard input, so the sandbox cannot outlive its owner."""
 
 USERNS_HELP = (
     "If this host restricts user namespaces, allow them: on Ubuntu 24.04, `sudo sysctl "
@@ -56,7 +53,7 @@ def make(spec: Spec, root: Path, user: int, *, info: int, passwd: int, group: in
         ("/dev/shm", "1777", _SHARED_MEMORY_BYTES),
     ):
         args += ["--perms", mode, "--size", str(size), "--tmpfs", path]
-    return [*args, "--remount-ro", "/", "/usr/bin/bash", "-c", _INIT]
+    return [*args, "--remount-ro", "/", "/usr/bin/bash", "-c", INIT]
 
 
 def enter(init: Path, user: int) -> list[str]:

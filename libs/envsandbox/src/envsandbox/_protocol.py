@@ -8,6 +8,11 @@ from typing import Protocol
 GIB = 1 << 30
 WORKSPACE = "/workspace"
 """Every command starts here. It and `/tmp` are writable and start empty."""
+BASE_ENV = {"PATH": "/usr/bin:/bin", "HOME": "/tmp", "LANG": "C.UTF-8"}
+"""With `Spec.env`, all that a command's environment holds."""
+INIT = "trap '' CHLD; echo; exec cat"
+"""Ignoring SIGCHLD reaps orphans. As PID 1 it takes no signal from inside, and it ends with its
+standard input, so the sandbox cannot outlive its owner."""
 DEFAULT_TIMEOUT = 300.0
 DEFAULT_MAX_BYTES = 16 << 20
 
@@ -52,6 +57,15 @@ class Spec:
     """Yield the CPU to other sandboxes, and be killed first if the host runs out of memory."""
     options: Mapping[str, str] = field(default_factory=dict)
     """Settings of one backend, such as Docker's `runtime`."""
+
+
+def read_options(spec: Spec, backend: str, **defaults: str) -> dict[str, str]:
+    """A misspelt option is refused, as ignoring it could mean running without gVisor."""
+    for name in spec.options:
+        if name not in defaults:
+            known = ", ".join(defaults) or "none"
+            raise SandboxError(f"the {backend} sandbox has no option {name!r}. It has: {known}")
+    return {**defaults, **spec.options}
 
 
 @dataclass(frozen=True)

@@ -12,15 +12,15 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from envsandbox._protocol import Contents, SandboxError
+from envsandbox._protocol import WORKSPACE, Contents, SandboxError
 
-_REQUIRED = ("bash", "cat", "chmod", "env", "head", "mkdir", "mktemp", "mv", "rm", "sh")
+_REQUIRED = "base64 bash cat chmod env grep head ln mkdir mktemp mv readlink rm setsid sh sleep wc"
 _USUAL = """
-    [ awk base64 basename cmp comm cp cut date dd df diff diff3 dirname du echo egrep expand expr
-    false fgrep find fmt fold free grep hexdump id install join kill ln ls md5sum mkfifo nice nl
-    nohup nproc od paste patch pgrep pkill printenv printf ps pwd readlink realpath rev rmdir sed
-    seq setsid sha1sum sha256sum shuf sleep sort split stat stdbuf sync tac tail tar tee test time
-    timeout touch tr true truncate uname uniq wc which whoami xargs xxd yes
+    [ awk basename cmp comm cp cut date dd df diff diff3 dirname du echo egrep expand expr false
+    fgrep find fmt fold free hexdump id install join kill ls md5sum mkfifo nice nl nohup nproc od
+    paste patch pgrep pkill printenv printf ps pwd realpath rev rmdir sed seq sha1sum sha256sum shuf
+    sort split stat sync tac tail tar tee test time timeout touch tr true truncate uname uniq which
+    whoami xargs xxd yes
 """
 """Shell tools that every sandbox has if the host does."""
 _MERGED = ("bin", "lib", "lib64", "sbin")
@@ -37,6 +37,20 @@ def root_filesystem(contents: Contents) -> Path:
         if root is None or not root.exists():
             root = _built[repr(contents)] = _find_or_build(contents)
         return root
+
+
+def export(contents: Contents, folder: Path, *, mounts: bool = True) -> None:
+    """Make `folder` the root filesystem of an image, with or without copies of `mounts`. Blocks."""
+    shutil.copytree(root_filesystem(contents), folder, symlinks=True)
+    for inside, source in contents.mounts.items() if mounts else ():
+        target = folder / inside.lstrip("/")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        (shutil.copytree if source.is_dir() else shutil.copy)(source, target)
+    for path, mode in ((WORKSPACE, 0o755), ("/tmp", 0o1777), ("/etc", 0o755)):
+        (folder / path.lstrip("/")).mkdir(exist_ok=True)
+        (folder / path.lstrip("/")).chmod(mode)
+    (folder / "etc/passwd").write_text("root:x:0:0::/tmp:/bin/bash\n")
+    (folder / "etc/group").write_text("root:x:0:\n")
 
 
 def _find_or_build(contents: Contents) -> Path:
@@ -64,7 +78,7 @@ def _find_or_build(contents: Contents) -> Path:
 
 def _copies(contents: Contents) -> dict[Path, Path]:
     """Host files, by their path in the sandbox."""
-    required = (*_REQUIRED, *contents.programs)
+    required = (*_REQUIRED.split(), *contents.programs)
     # The system's own tools come first: what shadows them is often a version manager's script.
     search = f"{os.defpath}:{os.environ.get('PATH', '')}"
     copies = {}
