@@ -25,9 +25,13 @@ class Answer(NamedTuple):
     sort: str
     reply: bytes
     """SQLite's rows as protocol lines. They are sorted if the query leaves their order free."""
-    digest: str
-    """The hash line of the rendered and sorted rows."""
+    rendered: bytes | None
+    """The rows rendered by `types` and sorted, or None if that is `reply` again."""
     guessable: bool = False
+
+    @property
+    def table(self) -> bytes:
+        return self.rendered or self.reply
 
 
 class FileAnswers(NamedTuple):

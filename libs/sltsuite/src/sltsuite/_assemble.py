@@ -22,6 +22,9 @@ from sltsuite._starter import STARTER_QUERIES, write_starter
 from sltsuite._summary import left_out_table, reasons, summary
 from sltsuite._workers import Workers, workers
 
+_MAX_REPLY_BYTES = 96 << 20
+"""For the public queries, and again for the held-out ones. slt-runner keeps 128 MB of each."""
+
 
 def assemble(draft: Draft, source: str | None, seed: int, queries: int, progress: Progress) -> None:
     """Fill `draft`."""
@@ -46,6 +49,12 @@ def assemble(draft: Draft, source: str | None, seed: int, queries: int, progress
     if not any(answer.reply for file in files for answer in file.public):
         causes = "".join(f"; left out {line}" for line in reasons(left_out)[:3])
         raise CorpusError(f"the source has no usable query that returns a row{causes}")
+    for side in ([file.public for file in files], [file.held_out for file in files]):
+        if sum(len(answer.reply) for answers in side for answer in answers) > _MAX_REPLY_BYTES:
+            raise CorpusError(
+                f"the queries return over {_MAX_REPLY_BYTES >> 20} MB together, which is more "
+                "than a run may print: draw fewer, or leave out the files with the largest results"
+            )
     _write_inputs(draft.inputs, sifted, files)
     write_answers(draft.answers, files)
     _write(draft.answers / LEFT_OUT_LIST, left_out_table(left_out))

@@ -7,7 +7,7 @@ from sltsuite._frames import FileFrame, Outcome
 
 _MAX_TEXT = 300
 _MAX_NOTES = 20
-_DIAGNOSED_BYTES = 256
+_DIAGNOSED_BYTES = 1024
 _REASONS = {
     "ok": "replied OK to a query",
     "crash": "crash",
@@ -36,7 +36,7 @@ def reason(outcome: Outcome, reply: bytes, types: str) -> str:
 
 def _flaw(reply: bytes, types: str) -> str | None:
     """What is wrong with the form of the first rows. A large wrong reply is not read whole."""
-    head = reply[: reply.find(b"\n", _DIAGNOSED_BYTES) + 1 or None]
+    head = reply[: reply.rfind(b"\n", 0, _DIAGNOSED_BYTES) + 1]
     try:
         render_literals(head, types)
     except ValueError:

@@ -9,8 +9,8 @@ import apsw
 from sltsuite._replies import encode
 from sltsuite._tokens import FUNCTIONS
 
-MAX_STEPS = 100_000_000
-"""For one record. Counting SQLite's instructions, not seconds, keeps a build reproducible."""
+MAX_STEPS = 20_000_000
+"""For one record: well inside slt-runner's time limit. A count keeps a build reproducible."""
 MAX_REPLY_BYTES = 4 << 20
 MAX_VALUE_BYTES = 1 << 20
 MAX_HEAP_BYTES = 512 << 20

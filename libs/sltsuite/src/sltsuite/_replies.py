@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from sltsemantics import Value, hash_table, render_literals, sort_table
+from sltsemantics import Value, render_literals, sort_table
 from sltsuite._answers import Answer
 
+_LONG_REPLY = 256
 _ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\r": r"\r", "\n": r"\n", "'": "''"})
 
 
@@ -58,9 +59,18 @@ def is_right(reply: bytes, answer: Answer) -> bool:
         return True
     if reply.count(b"\n") != answer.reply.count(b"\n"):
         return False
-    if len(reply) == len(answer.reply) and in_stored_order(reply, answer.sort) == answer.reply:
-        return True
     try:
-        return hash_table(table(reply, answer.types, answer.sort)) == answer.digest
+        if len(reply) > _LONG_REPLY and not _first_row_fits(reply, answer):
+            return False
+        if len(reply) == len(answer.reply) and in_stored_order(reply, answer.sort) == answer.reply:
+            return True
+        return table(reply, answer.types, answer.sort) == answer.table
     except ValueError:
         return False
+
+
+def _first_row_fits(reply: bytes, answer: Answer) -> bool:
+    """A quick test that every right reply passes, and that spares sorting most wrong ones."""
+    row = table(reply[: reply.index(b"\n") + 1], answer.types, answer.sort)
+    # Under valuesort the row's values are lines of their own, and need not stay together.
+    return row[: row.index(b"\n") + 1] in answer.table

@@ -3,6 +3,7 @@
 import hashlib
 import random
 from contextlib import suppress
+from functools import lru_cache
 from itertools import compress, count, repeat
 from operator import is_, not_
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import NamedTuple, cast
 import apsw
 
 from sltparse import ExpectedError, ParseError, Query, Record, SortMode, Statement, format_record
-from sltsemantics import hash_table, matches
+from sltsemantics import matches
 from sltsuite._answers import Answer
 from sltsuite._fairness import Referee
 from sltsuite._guessing import likeness
@@ -22,6 +23,8 @@ from sltsuite._script import MAX_FILE_BYTES, LeftOut, plain_records, read_script
 from sltsuite._tokens import code_of, specific_feature, split_statements
 
 _MAX_REPLAYS = 50
+_MAX_FILE_REPLY_BYTES = 32 << 20
+"""Half of what slt-runner keeps for a file, as an engine may spell values at greater length."""
 
 
 class Sifted(NamedTuple):
@@ -38,7 +41,7 @@ class Sifted(NamedTuple):
 def count_queries(path: Path) -> int:
     """Roughly how many queries a file has, in a small part of the time that parsing takes."""
     with path.open("rb") as file:
-        return file.read(MAX_FILE_BYTES).lower().count(b"query")
+        return file.read(MAX_FILE_BYTES).count(b"\n----")
 
 
 def sift(top: Path, path: Path, name: str, quota: Quota, seed: int) -> Sifted:
@@ -113,6 +116,7 @@ class _Run:
         self.public: list[tuple[Answer, bytes]] = []
         self.spare: list[tuple[Answer, bytes]] = []
         self.replays = 0
+        self._reply_bytes = 0
         self._next_line = 1
         self._last_statement = 0
         self._replay()
@@ -146,8 +150,12 @@ class _Run:
         sort: SortMode = record.sort or "nosort"
         types, rendered = _as_expected(record, reply, sort)
         line = self._next_line if public else self._last_statement
-        answer = Answer(line, sql, types, sort, in_stored_order(reply, sort), hash_table(rendered))
+        reply = in_stored_order(reply, sort)
+        answer = Answer(line, sql, types, sort, reply, None if rendered == reply else rendered)
         self._referee.check(answer, code)
+        if self._reply_bytes + len(reply) > _MAX_FILE_REPLY_BYTES:
+            raise Unusable("its file's results are too large together")
+        self._reply_bytes += len(reply)
         (self.public if public else self.spare).append((answer, likeness(rendered, len(types))))
         if public:
             self._write(Query(0, (), sql, types, sort))
@@ -172,6 +180,7 @@ class _Run:
             self._referee.observe(sql, code_of(sql))
 
 
+@lru_cache(1024)  # Some files repeat the same few statements thousands of times.
 def _core_code(sql: str) -> str:
     code = code_of(sql)
     if feature := specific_feature(code):

@@ -1,5 +1,6 @@
 """Copies of a database in which SQLite makes other choices, all of them allowed."""
 
+import random
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,7 +13,8 @@ Row = tuple[Value, ...]
 _ORDERS: tuple[Callable[[list[Row]], list[Row]], ...] = (
     lambda rows: rows,
     lambda rows: rows[::-1],
-    lambda rows: rows[len(rows) // 2 :] + rows[: len(rows) // 2],
+    lambda rows: rows[1:] + rows[:1],
+    lambda rows: random.Random(0).sample(rows, len(rows)),
 )
 _SCHEMA = """
     SELECT name, iif(type = 'view', sql, NULL)
@@ -24,7 +26,7 @@ _INTEGER = re.compile(r"\s*[+-]?\d{1,18}\s*", re.ASCII)
 
 
 class Twins:
-    """Three copies of an oracle's data, without indexes, that each keep rows in another order.
+    """Copies of an oracle's data, without indexes, that each keep rows in another order.
 
     A table is copied only when a query names it, and again only after it changes.
     """
@@ -109,13 +111,16 @@ class _PlainSum:
         self._name = name
         self._sum: int | float = 0
         self._count = 0
-        self._overflowed = False
+        self._gains = self._losses = 0
 
     def step(self, value: Value, sign: int = 1) -> None:
         if value is not None:
-            self._sum += sign * _number(value)
+            number = _number(value)
+            self._sum += sign * number
             self._count += sign
-            self._overflowed |= isinstance(self._sum, int) and not -(2**63) <= self._sum < 2**63
+            if isinstance(number, int):
+                self._gains += sign * max(number, 0)
+                self._losses += sign * min(number, 0)
 
     def inverse(self, value: Value) -> None:
         self.step(value, -1)
@@ -127,8 +132,8 @@ class _PlainSum:
             return None
         if self._name == "avg":
             return self._sum / self._count
-        if self._overflowed:
-            raise Unusable("integer overflow")
+        if self._gains >= 2**63 or self._losses < -(2**63):
+            raise Unusable("some order of addition overflows")
         return self._sum
 
     final = value
