@@ -43,29 +43,7 @@ impl Filter {
         let mut key = [0; 8];
         std::fs::File::open("/dev/urandom")?.read_exact(&mut key)?;
         let exec_key = u64::from_ne_bytes(key);
-        let allowed = BpfProgram::try_from(SeccompFilter::new(
-            rules(exec_key)?,
-            SeccompAction::Errno(EPERM as u32),
-            SeccompAction::Allow,
-            std::env::consts::ARCH.try_into()?,
-        )?)?;
-        let instruction = |code: u32, jt, jf, k| sock_filter {
-            code: code as u16,
-            jt,
-            jf,
-            k,
-        };
-        // A filter cannot see clone3's flags, and glibc falls back to clone only after ENOSYS.
-        let mut code = vec![
-            instruction(BPF_LD | BPF_W | BPF_ABS, 0, 0, 0),
-            instruction(BPF_JMP | BPF_JEQ | BPF_K, 0, 1, SYS_clone3 as u32),
-            instruction(BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | ENOSYS as u32),
-        ];
-        code.extend(
-            allowed
-                .iter()
-                .map(|i| instruction(i.code.into(), i.jt, i.jf, i.k)),
-        );
+        let code = compile(exec_key)?;
         let own_pid_at = code
             .iter()
             .position(|i| i.k == OWN_PID)
@@ -87,7 +65,48 @@ impl Filter {
     }
 }
 
-fn rules(exec_key: u64) -> Result<BTreeMap<c_long, Vec<SeccompRule>>> {
+fn compile(exec_key: u64) -> Result<Vec<sock_filter>> {
+    let instruction = |code: u32, jt, jf, k| sock_filter {
+        code: code as u16,
+        jt,
+        jf,
+        k,
+    };
+    let conditional = BpfProgram::try_from(SeccompFilter::new(
+        conditional_rules(exec_key)?,
+        SeccompAction::Errno(EPERM as u32),
+        SeccompAction::Allow,
+        std::env::consts::ARCH.try_into()?,
+    )?)?;
+    let mut code: Vec<_> = conditional
+        .iter()
+        .map(|i| instruction(i.code.into(), i.jt, i.jf, i.k))
+        .collect();
+    // Every spawn pays for the filter's length, and seccompiler spends five instructions on a call.
+    // So the plain calls get one each, after its check of the architecture and load of the number.
+    let jump_if =
+        |call: c_long, yes, no| instruction(BPF_JMP | BPF_JEQ | BPF_K, yes, no, call as u32);
+    let to_allow = |index| (ALLOWED.len() - index + 1) as u8;
+    let plain = ALLOWED
+        .iter()
+        .enumerate()
+        .map(|(index, &call)| jump_if(call, to_allow(index), 0));
+    let endings = [
+        // A filter cannot see clone3's flags, and glibc falls back to clone only after ENOSYS.
+        jump_if(SYS_clone3, 0, 2),
+        instruction(BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | ENOSYS as u32),
+        instruction(BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW),
+    ];
+    let loads_number = |i: &sock_filter| (i.code.into(), i.k) == (BPF_LD | BPF_W | BPF_ABS, 0);
+    let at = 1 + code
+        .iter()
+        .position(loads_number)
+        .expect("a filter looks at the number");
+    code.splice(at..at, plain.chain(endings));
+    Ok(code)
+}
+
+fn conditional_rules(exec_key: u64) -> Result<BTreeMap<c_long, Vec<SeccompRule>>> {
     let int = |index, op: SeccompCmpOp, value: c_int| {
         SeccompCondition::new(index, SeccompCmpArgLen::Dword, op, value as u64)
     };
@@ -113,7 +132,7 @@ fn rules(exec_key: u64) -> Result<BTreeMap<c_long, Vec<SeccompRule>>> {
         (SYS_prctl, vec![int(0, Eq, PR_SET_NAME)?]),
         (SYS_prlimit64, vec![int(0, Eq, 0)?, long(2, 0)?]),
     ];
-    let mut rules: BTreeMap<_, _> = ALLOWED.iter().map(|&call| (call, vec![])).collect();
+    let mut rules: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (call, conditions) in conditional {
         rules
             .entry(call)

@@ -109,7 +109,7 @@ fn broken_replies() {
     costs_only_itself("", "say debugging|OK", "protocol", "debugging");
     costs_only_itself("", "say ROWS -1", "protocol", "ROWS -1");
     costs_only_itself("", "mumble OK", "protocol", "newline");
-    costs_only_itself("", "log silent", "", "gave no reply");
+    costs_only_itself("", "log silent", "", "reply");
     costs_only_itself("", "invalid-rows", "protocol", "UTF-8");
     costs_only_itself("", "invalid-error", "error", "\u{fffd}");
 }

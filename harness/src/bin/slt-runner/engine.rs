@@ -3,13 +3,18 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use envharness::stalls::is_stall;
 use jail::{Breach, End, Event, Input, Jail, Process};
 
-use crate::reply::{Outcome, Reader, Reply};
+use crate::fault::Fault;
+use crate::reply::{Reader, Reply};
 
 /// How long an engine may go on working after its last reply before we stop waiting for it.
 const AFTERMATH: Duration = Duration::from_millis(100);
+/// While many replies are due and few bytes come, a nap lets them gather. Otherwise each flush
+/// costs the engine a wake-up of the runner.
+const NAP: Duration = Duration::from_micros(100);
+const NAP_ABOVE_REPLIES: usize = 64;
+const NAP_BELOW_BYTES: usize = 1024;
 const STDERR_BYTES: usize = 2000;
 
 pub struct Request<'a> {
@@ -32,20 +37,6 @@ pub enum After {
     Busy,
     /// Its stdin is closed.
     Spent,
-}
-
-pub struct Fault {
-    pub reply: Reply,
-    pub stalled: bool,
-}
-
-impl From<Reply> for Fault {
-    fn from(reply: Reply) -> Self {
-        Self {
-            reply,
-            stalled: false,
-        }
-    }
 }
 
 pub struct Engine<'a> {
@@ -102,15 +93,23 @@ impl<'a> Engine<'a> {
                 }
                 Ok(None) => {}
             }
+            let old = self.reader.buffer.len();
             match self
                 .process
                 .pump(&mut input, &mut self.reader.buffer, patience)?
             {
-                Event::Output => idle_looks = 0,
+                Event::Output => {
+                    idle_looks = 0;
+                    if replies > NAP_ABOVE_REPLIES
+                        && self.reader.buffer.len() - old < NAP_BELOW_BYTES
+                    {
+                        std::thread::sleep(NAP);
+                    }
+                }
                 Event::Ended(End::Exit(0)) if idle_looks > 1 || !self.reader.is_empty() => {
                     return Ok(Err(self.reader.unfinished().into()));
                 }
-                Event::Ended(end) => return Ok(Err(fault(end))),
+                Event::Ended(end) => return Ok(Err(end.into())),
                 // An engine that sleeps with a reply due may be holding it back, or may think it
                 // has given it. The end of its input tells which, without waiting for a time-out.
                 Event::Quiet if !input.last && self.process.is_idle()? => {
@@ -150,7 +149,7 @@ impl<'a> Engine<'a> {
                     self.restless = true;
                     return done(After::Busy);
                 }
-                Event::Ended(end) => return Ok(Err(fault(end))),
+                Event::Ended(end) => return Ok(Err(end.into())),
                 Event::Output | Event::Quiet => {}
             }
             (look, patience) = (
@@ -159,31 +158,5 @@ impl<'a> Engine<'a> {
             );
         }
         Ok(Err(self.reader.surplus().into()))
-    }
-}
-
-fn fault(end: End) -> Fault {
-    let (outcome, what) = match end {
-        End::Exit(0) => (
-            Outcome::Crash,
-            "exited with code 0 and gave no reply".to_owned(),
-        ),
-        End::Exit(101) => (Outcome::Crash, "panicked".to_owned()),
-        End::Exit(code) => (Outcome::Crash, format!("exited with code {code}")),
-        // Rust cannot name an overflow of the main stack without reading /proc.
-        End::Signal(11) => (
-            Outcome::Crash,
-            "crashed (signal 11, most often a stack overflow)".to_owned(),
-        ),
-        End::Signal(signal) => (Outcome::Crash, format!("crashed (signal {signal})")),
-        End::Breach(breach @ (Breach::Memory(_) | Breach::Threads(_))) => {
-            (Outcome::Crash, breach.to_string())
-        }
-        End::Breach(breach @ Breach::Stderr(_)) => (Outcome::Flood, breach.to_string()),
-        End::Breach(breach) => (Outcome::Timeout, breach.to_string()),
-    };
-    Fault {
-        reply: Reply::new(outcome, &format!("the engine {what}")),
-        stalled: matches!(end, End::Breach(breach) if is_stall(breach)),
     }
 }

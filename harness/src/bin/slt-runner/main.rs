@@ -3,9 +3,11 @@
 mod budget;
 mod cli;
 mod engine;
+mod fault;
 mod inputs;
 mod parse;
 mod pass;
+mod progress;
 mod quota;
 mod recovery;
 mod reply;

@@ -1,7 +1,7 @@
 //! Takes an engine through one script.
 //!
 //! First everything is written ahead. If anything at all goes wrong, those replies are thrown
-//! away, since buffering hides which record was to blame, and `Recovery` starts again.
+//! away, since buffering hides which record was to blame, and `recover` starts again.
 
 use std::time::Duration;
 
@@ -11,7 +11,8 @@ use jail::{Input, Jail};
 
 use crate::budget::Costs;
 use crate::engine::{Engine, Request, Time};
-use crate::recovery::Recovery;
+use crate::progress::Progress;
+use crate::recovery::recover;
 use crate::script::Script;
 use crate::transcript::Transcript;
 
@@ -35,7 +36,7 @@ impl Run {
         {
             return Ok(transcript);
         }
-        Recovery::new(self, place, script).finish()
+        recover(Progress::new(self, place, script))
     }
 
     pub fn engine(&self) -> Result<Engine<'_>> {
