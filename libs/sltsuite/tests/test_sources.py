@@ -25,7 +25,7 @@ def fingerprint(tmp_path):
     return build
 
 
-def test_every_form_of_a_source_gives_the_same_bytes(source, fingerprint, tmp_path):
+def test_every_form_of_a_source_gives_the_same_bytes(source, fingerprint, tmp_path, monkeypatch):
     saved_on_windows = {
         name: "\ufeff" + text.replace("\n", " \r\n").rstrip() for name, text in FILES.items()
     }
@@ -36,7 +36,21 @@ def test_every_form_of_a_source_gives_the_same_bytes(source, fingerprint, tmp_pa
     git = ["git", "-C", repository, "-c", "user.name=t", "-c", "user.email=t@example.invalid"]
     for arguments in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Add tests"]):
         subprocess.run([*git, *arguments], check=True, capture_output=True)
-    assert len(set(map(fingerprint, sources))) == 1
+    head = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+    (expected,) = set(map(fingerprint, sources))
+
+    subprocess.run([*git, "rm", "-q", "test/index/in/b.test"], check=True)
+    subprocess.run([*git, "commit", "-q", "--no-gpg-sign", "-m", "Move on"], check=True)
+    monkeypatch.setattr("sltsuite._source.UPSTREAM", repository.as_uri())
+    monkeypatch.setattr("sltsuite._source.UPSTREAM_COMMIT", head)
+    assert build_corpus(tmp_path / "pinned", queries=30).fingerprint == expected
+
+
+def test_one_file_is_a_source_and_an_earlier_build_is_not(source, fingerprint):
+    folder = source({"a.test": TEXT})
+    for _ in range(2):
+        corpus = build_corpus(folder / "corpus", source=str(folder), queries=30)
+    assert corpus.fingerprint == fingerprint(folder / "a.test")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs CPU affinity")

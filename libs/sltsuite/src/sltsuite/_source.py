@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from sltsuite._script import LeftOut
 UPSTREAM = "https://github.com/dolthub/sqllogictest"
 UPSTREAM_COMMIT = "04b0d198bf9dff62ddfbf0e5d04f5ae63a649ba3"
 
+_SUFFIXES = (".test", ".slt")
 _GIT_URL = re.compile(r"(?:https?|ssh|git|file)://|[\w.-]+@[\w.-]+:")
 _CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
 
@@ -35,7 +37,10 @@ def fetch(source: str | None, scratch: Path, progress: Progress) -> Path:
         return path.resolve()
     if not path.is_file():
         raise CorpusError(f"{source!r} is not a folder, an archive, a git URL or 'starter'")
-    unpack(path, scratch, progress)
+    if path.suffix.lower() in _SUFFIXES:
+        shutil.copyfile(path, scratch / path.name)
+    else:
+        unpack(path, scratch, progress)
     return scratch
 
 
@@ -71,14 +76,14 @@ def find_tests(top: Path) -> Listing:
 
     So a folder gives the same names however an archive or a repository wraps it.
     """
-    found = []
+    found, links = [], []
     for folder, folders, files in os.walk(top, onerror=_raise):
+        if "corpus.json" in files and "inputs" in folders:
+            folders.remove("inputs")  # An earlier build, kept beside its source.
         folders[:] = [name for name in folders if not name.startswith(".")]
-        found += [
-            Path(folder, name)
-            for name in files
-            if name.lower().endswith((".test", ".slt")) and not name.startswith(".")
-        ]
+        paths = [Path(folder, name) for name in files + folders if not name.startswith(".")]
+        found += [p for p in paths if p.suffix.lower() in _SUFFIXES and not p.is_dir()]
+        links += [p for p in paths if not p.suffix and p.is_symlink()]  # Perhaps to a folder.
     if not found:
         raise CorpusError("the source has no .test or .slt file")
     root = Path(os.path.commonpath([path.parent for path in found]))
@@ -86,7 +91,7 @@ def find_tests(top: Path) -> Listing:
         root /= "test"  # The upstream repository has fixtures for its own tools beside the corpus.
 
     listing = Listing({}, [])
-    names = {path.relative_to(root).as_posix(): path for path in found if path.is_relative_to(root)}
+    names = {p.relative_to(root).as_posix(): p for p in found + links if p.is_relative_to(root)}
     for name, path in sorted(names.items()):
         if not name.isprintable() or name != name.strip():
             listing.left_out.append(LeftOut(ascii(name), 0, "its name cannot go in a list"))
