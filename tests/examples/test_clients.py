@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+import playtest
+
 BROKEN = {"src/main.rs": "fn main() { nonsense }"}
 
 
@@ -37,6 +39,13 @@ def inspect_eval(run_client, documented, json_server, model, tmp_path):
         return log["samples"][0]["scores"]["openreward_scorer"]
 
     return run
+
+
+def test_the_documented_client_plays(run_client, json_server):
+    page = (playtest.ROOT / "docs/training.md").read_text()
+    code = page.partition("```python\n")[2].partition("```")[0]
+    code = code.replace("http://127.0.0.1:8080", json_server.url).replace("sqliterust", "jsonrust")
+    assert run_client("-c", code.replace("clonedb", "jsoncheck")).endswith("\n0.0 scored\n")
 
 
 def test_the_loop_sums_rewards_and_stops_at_the_finish(

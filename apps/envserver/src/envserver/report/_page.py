@@ -14,7 +14,7 @@ from envserver.report import _timing as timing
 from envserver.report._cohort import gather, share
 from rustgrader import RunLogError, read_runs
 
-_PLAIN_CHARACTERS = 1 << 20
+_PLAIN_CHARACTERS = 1 << 19
 
 
 def write_report(runs: Path, out: Path) -> None:
