@@ -8,6 +8,7 @@ os.environ.setdefault("OPENREWARD_LOG_LEVEL", "ERROR")
 
 from playtest._agent import Agent, Answer, play
 from playtest._crates import (
+    before_each_statement,
     constant_engine,
     crate_files,
     for_each_line,
@@ -24,6 +25,7 @@ __all__ = [
     "Agent",
     "Answer",
     "Server",
+    "before_each_statement",
     "constant_engine",
     "crate_files",
     "descendants",

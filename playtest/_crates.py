@@ -27,15 +27,18 @@ def constant_engine(reply: str) -> dict[str, str]:
     return program(for_each_line(f'println!("{{}}", {json.dumps(reply)});'))
 
 
-def sabotage(
-    words: str, misbehaviour: str = 'writeln!(output, "ERR not supported yet")?'
-) -> dict[str, str]:
-    """Arguments of the `edit` tool. The reference engine then meets any statement that has
-    `words` with the Rust `misbehaviour`, which may write to `output`."""
+def before_each_statement(code: str) -> dict[str, str]:
+    """Arguments of the `edit` tool that put Rust into the reference engine's loop.
+
+    It may read the bytes `line`, write to `output`, and `continue`.
+    """
     anchor = "let outcome = match"
+    return {"file_path": "src/protocol.rs", "old_string": anchor, "new_string": f"{code}\n{anchor}"}
+
+
+def sabotage(
+    words: str, misbehaviour: str = 'writeln!(output, "ERR not supported")?'
+) -> dict[str, str]:
+    """An edit after which the reference engine mishandles each statement that has `words`."""
     guard = f"String::from_utf8_lossy(&line).contains({json.dumps(words)})"
-    return {
-        "file_path": "src/protocol.rs",
-        "old_string": anchor,
-        "new_string": f"if {guard} {{ {misbehaviour}; continue; }}\n        {anchor}",
-    }
+    return before_each_statement(f"if {guard} {{ {misbehaviour}; continue; }}")

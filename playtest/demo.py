@@ -1,4 +1,4 @@
-"""Play an episode of each environment: a stub, real work, a compile error, a regression, the fix."""
+"""Play an episode of each environment: a stub, real work, a compile error, a regression, a fix."""
 
 import argparse
 import asyncio
@@ -97,9 +97,7 @@ def main() -> None:
             answers = asyncio.run(play_demo(server, verbose=options.verbose))
         paid, last = sum(answer.reward or 0 for answer in answers), answers[-1]
         score = last.metadata["credited"]
-        print(
-            f"  Rewards sum to {paid:,.0f}. The final score is {score:,}. finished={last.finished}\n"
-        )
+        print(f"  Rewards sum to {paid:,.0f}. Final score {score:,}. finished={last.finished}\n")
         if paid != score or not last.finished:
             sys.exit(f"The episode did not end as it should:\n{last.text}")
 

@@ -17,6 +17,8 @@ _REMOTE_BUILDS = 32
 _ENV = {
     "PATH": f"{TOOLCHAIN}/bin:/usr/bin:/bin",
     "CARGO_NET_OFFLINE": "true",
+    # For the agent's own builds: a runner jails only static programs.
+    "RUSTFLAGS": "-C target-feature=+crt-static",
     "GIT_TEMPLATE_DIR": "",
     "GIT_AUTHOR_NAME": "agent",
     "GIT_AUTHOR_EMAIL": "agent@sandbox",

@@ -66,6 +66,7 @@ class RustEnvironment(Environment):
         self.sandbox = Shell(self.episode.sandbox)
         self._paid = Ledger()
         self._receipts: dict[int, int] = {}
+        self._finish_delivered = False
         self.live[self.episode.id] = self
 
     @classmethod
@@ -130,15 +131,17 @@ class RustEnvironment(Environment):
         build, baseline = output["metadata"]["build"], output["metadata"]["baseline"]
         if build > next(reversed(self._receipts), 0):
             self._receipts[build] = self._paid.settle(baseline)
+        if output["finished"]:
+            self._episode_finished = self._finish_delivered = True
         return float(output["reward"] if self._pays_running_score else self._receipts.get(build, 0))
 
     async def _invoke_tool_fn(
         self, name: str, fn: Callable[..., Any], input: JSONObject, start: float
     ) -> RunToolOutput:
         """The SDK sends every tool through here, those of a client's chosen toolset too."""
-        if name == "run_tests" and self._paid.baseline != self.episode.ledger.baseline:
-            self._episode_finished = False  # The finishing reply may be the one not collected.
         result = await super()._invoke_tool_fn(name, fn, input, start)
+        # The SDK refuses every call once a tool has finished, collected or not.
+        self._episode_finished = self._finish_delivered
         if name != "run_tests" and isinstance(result.root, RunToolSuccess):
             # Some toolsets pay 0.0, which erases the score for clients that keep the last reward.
             result.root.output.reward = None

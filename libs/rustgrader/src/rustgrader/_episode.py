@@ -49,6 +49,8 @@ class Episode:
         """For each case, whether the last scored build passed it."""
         self._turn = asyncio.Lock()
         self._grading: asyncio.Task[Build] | None = None
+        self._finishing: Build | None = None
+        """No later build replaces one that finished."""
         self._closed = False
 
     async def start(self) -> None:
@@ -60,7 +62,9 @@ class Episode:
         async with self._turn:
             timed = Stopwatch()
             selection = await asyncio.to_thread(Selection.of, suite, paths)
-            build = await self._grade_unless_closed(timeout, timed)
+            build = self._finishing or await self._grade_unless_closed(timeout, timed)
+            if build.score and build.score.finished:
+                self._finishing = replace(build, binary=None)
             change = self.ledger.settle(build.score.credited if build.score else None)
             regressions: list[Failure] = []
             warnings: list[str] = []

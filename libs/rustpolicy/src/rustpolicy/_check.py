@@ -18,7 +18,11 @@ MAX_BINARY_BYTES = 128 << 20
 _MAX_VIOLATIONS = 20
 _MAX_DETAIL = 800
 _CARGO_FAILED = 101
-_MACHINE_FAILED = re.compile(r"SIGKILL: kill\)\s*\Z|No space left on device")
+# A linker that writes through a memory map meets a full disk as SIGBUS, signal 7.
+_MACHINE_FAILED = re.compile(
+    r"SIGKILL: kill\)\s*\Z|No space left on device|ld terminated with signal [79]\b"
+    r"|Resource temporarily unavailable \(os error"
+)
 _CACHE_MAY_BE_AT_FAULT = re.compile(r"internal compiler error|unexpectedly panicked|linking with")
 
 
@@ -130,9 +134,7 @@ class Check:
             if member:
                 members = packages
                 if metadata["workspace_root"] != layout.workspace:
-                    detail = (
-                        "Cargo.toml: it names another workspace. Remove `package.workspace`."
-                    )
+                    detail = "Cargo.toml: it names another workspace. Remove `package.workspace`."
                     violations.append(Violation(Rule.OUTSIDE_WORKSPACE, detail))
             if violations:
                 return _refuse(violations)
