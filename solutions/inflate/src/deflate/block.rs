@@ -107,6 +107,22 @@ impl Block {
         }
     }
 
+    /// Some parses improve by a little at each of many iterations. This overshoots each change of
+    /// the model to get there sooner, and carries on through passes that do not help.
+    pub fn drift(&mut self, parser: &mut Parser, passes: usize) {
+        let mut before = Model::entropy(&self.histogram, 1.0);
+        let mut latest = self.reparse(parser, &before);
+        let mut best = latest.clone();
+        for _ in 0..passes {
+            let model = Model::entropy(&latest.histogram, 1.0);
+            latest = self.reparse(parser, &model.beyond(&before));
+            before = model;
+            best.adopt(parser, latest.clone());
+        }
+        best.tighten(parser, 2, Cuts::SymbolEnds);
+        self.adopt(parser, best);
+    }
+
     /// Tries random changes to the cost model until the parser's clock has advanced by `ticks`.
     pub fn explore(&mut self, parser: &mut Parser, ticks: u64) {
         let deadline = parser.ticks + ticks;

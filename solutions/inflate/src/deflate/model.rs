@@ -67,6 +67,13 @@ impl Model {
         }
     }
 
+    /// Continues the change from `before` to this model for most of another step.
+    pub fn beyond(&self, before: &Self) -> Self {
+        Self(std::array::from_fn(|i| {
+            self.0[i] + 0.8 * (self.0[i] - before.0[i]).clamp(-1.0, 1.0)
+        }))
+    }
+
     /// Makes every match dearer, or cheaper if `bits` is negative.
     pub fn tax_matches(&mut self, bits: f32) {
         self.0[FIRST_LENGTH..LITLEN_SYMBOLS]

@@ -16,7 +16,7 @@ const MEDIUM: usize = 1 << 20;
 const CLOSE_BITS: u32 = 64;
 /// The budget for random search, on the parser's clock. Short inputs have the slimmest gains.
 const BASE_TICKS: u64 = 20_000_000;
-const TICKS_PER_BYTE: u64 = 800;
+const TICKS_PER_BYTE: u64 = 600;
 /// How many extra match candidates the full search gets at each position.
 const ALTERNATIVES: usize = 24;
 
@@ -91,6 +91,7 @@ fn polish(parser: &mut Parser, blocks: &mut [Block], ticks: u64) {
         block.restart(parser, 3);
         if block.coding.bits < stored_bits(block.histogram.bytes) + CLOSE_BITS {
             let share = ticks * block.histogram.bytes as u64 / parser.data.len() as u64;
+            block.drift(parser, 8);
             block.explore(parser, share);
         }
         block.tighten(parser, 2, Cuts::All);
