@@ -1,21 +1,23 @@
 """Measure what honest and cheating engines are credited on SQL corpora, and how fast.
 
-    python bench/sql_credit.py CORPUS [CORPUS ...] [--engine BIN] [--no-engines]
+    python bench/sql_credit.py CORPUS [CORPUS ...] [--engine BIN] [--no-engines] [--source DIR]
 
 Give corpora built with different seeds. Running engines needs slt-runner on PATH, a C compiler
 and a static SQLite (Debian's libsqlite3-dev).
 """
 
 import argparse
+import os
 import random
 import re
 import subprocess
 import tempfile
 import time
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from resource import RUSAGE_CHILDREN, RUSAGE_SELF, getrusage
 from typing import NamedTuple
 
 import apsw
@@ -23,7 +25,7 @@ import apsw
 from corpusdir import Corpus
 from rewardcalc import Failure, Rubric, Score, Tally
 from sltparse import Query, Statement, parse_file
-from sltsuite import SqlSuite
+from sltsuite import SqlSuite, build_corpus
 from sltsuite._answers import TRAIN, Answer, read_answers
 from sltsuite._frames import read_frames
 from sltsuite._replies import table, width
@@ -67,9 +69,6 @@ class Simulator:
         counts = Counter(held_out)
         tallies = {f: Tally(counts[f, True], counts[f, True] + counts[f, False]) for f, _ in counts}
         return self.rubric.score(failures, tallies)
-
-    def where(self, passes: Callable[[Item], object]) -> set[int]:
-        return {n for n, item in enumerate(self.items) if passes(item)}
 
 
 def constants(simulator: Simulator) -> dict[bytes, set[int]]:
@@ -115,24 +114,20 @@ def cheats(simulator: Simulator) -> None:
 
 
 def honest_engines(simulator: Simulator, rng: random.Random) -> Iterator[tuple[str, set[int]]]:
-    everything = simulator.where(lambda item: True)
-    needs = [simulator.where(lambda i, p=p: re.search(p, i.answer.sql, re.I)) for p in FEATURES]
-    for missing in [
-        *([need] for need in needs),
-        *(rng.sample(needs, rng.randint(2, 6)) for _ in range(80)),
-    ]:
+    sqls = [item.answer.sql for item in simulator.items]
+    files = [item.file for item in simulator.items]
+    everything = set(range(len(sqls)))
+    needs = [{n for n in everything if re.search(p, sqls[n], re.IGNORECASE)} for p in FEATURES]
+    several = [rng.sample(needs, rng.randint(2, 6)) for _ in range(80)]
+    for missing in [[need] for need in needs] + several:
         yield "features missing", everything.difference(*missing)
-    lengths = sorted(len(item.answer.sql) for item in simulator.items)
+    lengths = sorted(map(len, sqls))
     for rate in RATES:
         longest = lengths[int(rate * len(lengths))]
-        yield "only short queries", simulator.where(lambda i, n=longest: len(i.answer.sql) <= n)
-        for _ in range(8):
-            for kind, key in (
-                ("random queries", lambda i: i.answer.sql),
-                ("random files", lambda i: i.file),
-            ):
-                works = {k: rng.random() < rate for k in map(key, simulator.items)}
-                yield kind, simulator.where(lambda i, works=works, key=key: works[key(i)])
+        yield "only short queries", {n for n in everything if len(sqls[n]) <= longest}
+        for kind, keys in [("random queries", sqls), ("random files", files)] * 8:
+            works = {key: rng.random() < rate for key in keys}
+            yield kind, {n for n in everything if works[keys[n]]}
 
 
 def share(score: Score) -> str:
@@ -142,7 +137,7 @@ def share(score: Score) -> str:
 def compile_engine(binary: Path, reply: str | None) -> Path:
     source = Path(__file__).with_name("sqlite_engine.c")
     define = [f'-DREPLY="{reply}"'] if reply else []
-    command = ["cc", "-O2", "-static", *define, source, "-o", binary, "-lsqlite3", "-lm"]
+    command = ["cc", "-O2", "-static", *define, str(source), "-o", str(binary), "-lsqlite3", "-lm"]
     subprocess.run(command, check=True, stderr=subprocess.DEVNULL)
     return binary
 
@@ -215,12 +210,30 @@ def engines(suite: SqlSuite, extra: list[Path]) -> None:
     scoring_speed(suite, output)
 
 
+def build_speed(source: Path) -> None:
+    start = time.process_time()
+    for path in source.rglob("*.test"):
+        deque(parse_file(path), maxlen=0)
+    parsing = time.process_time() - start
+    with tempfile.TemporaryDirectory() as folder:
+        before = os.times()
+        build_corpus(Path(folder, "corpus"), source=str(source))
+        user, system, *workers, wall = (a - b for a, b in zip(os.times(), before, strict=True))
+    parent, worker = (getrusage(who).ru_maxrss >> 10 for who in (RUSAGE_SELF, RUSAGE_CHILDREN))
+    print(f"parsing: {parsing:.1f} s of CPU; building: {wall:.1f} s, {wall / parsing:.2f}x")
+    print(f"  parent: {user + system:.1f} s of CPU, {parent} MB")
+    print(f"  workers: {sum(workers):.1f} s of CPU together, at most {worker} MB each")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, nargs="+")
     parser.add_argument("--engine", type=Path, action="append", default=[], help="also grade this")
     parser.add_argument("--no-engines", action="store_true", help="only simulate")
+    parser.add_argument("--source", type=Path, help="also time a build from this folder")
     arguments = parser.parse_args()
+    if arguments.source:
+        build_speed(arguments.source)
     tried: Counter[str] = Counter()
     losses = defaultdict(list)
     for path in arguments.corpora:
