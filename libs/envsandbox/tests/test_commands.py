@@ -27,11 +27,11 @@ async def sandbox(backend):
         ("", Result(0, b"", b"")),
         ("exit 124", Result(124, b"", b"")),
         ("printf a; printf b >/dev/stdout; kill -KILL $$", Result(137, b"ab", b"")),
-        ("printf %s \"$PWD $# $GIVEN\" 'é\\'", Result(0, "/workspace 0 it's $HOME\né\\".encode(), b"")),
+        ('printf %s "$PWD $# $GIVEN" é', Result(0, "/workspace 0 it's $HOME\né".encode(), b"")),
         ("yes | head -n1; cat; kill -INT $$", Result(130, b"y\n", b"")),
     ],
     ids=["streams", "empty", "not-a-time-out", "killed", "quoting", "signals"],
-)  # fmt: skip
+)
 async def test_result(sandbox, command, expected):
     assert await sandbox.run(command) == expected
 

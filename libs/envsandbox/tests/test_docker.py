@@ -89,7 +89,7 @@ async def test_root_that_breaks_its_tools_gets_failed_commands(
 
 
 async def test_unknown_runtime_is_refused(docker):
-    with pytest.raises(SandboxError, match="(?i)unknown.* runtime"):
+    with pytest.raises(SandboxError, match=r"(?i)unknown.* runtime"):
         async with docker.started(options={"runtime": "absent"}):
             pass
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 from pathlib import Path
 
 from envsandbox._protocol import INIT, WORKSPACE, SandboxError, Spec
@@ -9,6 +10,7 @@ from envsandbox._protocol import INIT, WORKSPACE, SandboxError, Spec
 _DEVICES = ("null", "zero", "full", "random", "urandom")
 _NAMESPACES = {"mount": "mnt", "pid": "pid", "net": "net", "ipc": "ipc", "uts": "uts"}
 _SHARED_MEMORY_BYTES = 64 << 20
+_OFTEN_IGNORED = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
 
 USERNS_HELP = (
     "If this host restricts user namespaces, allow them: on Ubuntu 24.04, `sudo sysctl "
@@ -63,6 +65,13 @@ def enter(init: Path, user: int) -> list[str]:
     if is_root():
         return [*args, f"--setuid={user}", f"--setgid={user}"]
     return [*args, f"--user={init}/ns/user", "--preserve-credentials"]
+
+
+def default_signals() -> list[str]:
+    """A prefix that undoes what nohup, `&` or Ray did to this process's signals, if they did."""
+    ignored = any(signal.getsignal(number) == signal.SIG_IGN for number in _OFTEN_IGNORED)
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, ())
+    return ["/usr/bin/env", "--default-signal"] if ignored or blocked else []
 
 
 def _host_program(name: str, package: str) -> str:

@@ -27,7 +27,7 @@ class ContainerSandbox(ABC):
 
     @abstractmethod
     async def _execute(self, script: str) -> None:
-        """Run a short script that is safe to repeat. Raises `SandboxError` if the sandbox is gone."""
+        """Run a short, repeatable script. Raises `SandboxError` if the sandbox is gone."""
 
     async def run(
         self,

@@ -6,7 +6,7 @@ import contextlib
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import AsyncIterator, Mapping
 from importlib import resources
 from typing import get_args
 
@@ -33,6 +33,7 @@ class OpenRewardSandbox(ContainerSandbox):
         self._key = secrets.get("api_key") or os.environ.get("OPENREWARD_API_KEY")
         self._hosted: AsyncSandboxesAPI | None = None
         self._stopping: asyncio.Task[None] | None = None
+        self._waiting: set[asyncio.Timeout] = set()
 
     async def start(self) -> None:
         if not self._key:
@@ -41,43 +42,43 @@ class OpenRewardSandbox(ContainerSandbox):
                 "or set OPENREWARD_API_KEY on the server"
             )
         self._hosted = AsyncOpenReward(api_key=self._key).sandbox(self._settings)
-        with self._service() as hosted:
+        async with self._service() as hosted:
             await hosted.start()
         await self._execute(f"mkdir -p {WORKSPACE}")
 
     async def stop(self) -> None:
-        if self._hosted:
-            self._stopping = self._stopping or asyncio.create_task(self._hosted.stop())
+        if self._hosted and not self._stopping:
+            # The SDK closes its connections without waking the calls that read them.
+            for waiting in self._waiting:
+                waiting.reschedule(0)
+            self._stopping = asyncio.create_task(self._hosted.stop())
+        if self._stopping:
             await asyncio.shield(self._stopping)
 
     async def _exchange(self, call: Call, request: bytes, seconds: float) -> bytes:
         reply = b""
-        # A sandbox can refuse a file and yet be alive. If it is not, the next call will say so.
-        with self._service() as hosted, contextlib.suppress(ClientResponseError, FileTransferError):
-            inline = base64.b64encode(request).decode() if len(request) <= _INLINE_BYTES else ""
-            if not inline:
-                with tempfile.NamedTemporaryFile() as file:
-                    await asyncio.to_thread(file.write, request)
-                    file.flush()
-                    await hosted.upload_from(file.name, f"{call.path}.request")
-            script = f"call={call.path} inline_bytes={_INLINE_BYTES} request={inline}\n{_ONCE}"
-            printed = await hosted.run(script, seconds, max_bytes=2 * _INLINE_BYTES)
-            reply = _whole(printed.output) or await hosted.download(
-                f"{call.path}.reply", call.max_reply_bytes
-            )
+        async with self._service() as hosted:
+            # A sandbox can refuse a file and yet be alive. If it is not, the next call says so.
+            with contextlib.suppress(ClientResponseError, FileTransferError):
+                reply = await _run_once(hosted, call, request, seconds)
         await self._execute(f"rm -f {call.path}.reply")
         return reply
 
     async def _execute(self, script: str) -> None:
-        with self._service() as hosted:
+        async with self._service() as hosted:
             await hosted.run(script)
 
-    @contextlib.contextmanager
-    def _service(self) -> Iterator[AsyncSandboxesAPI]:
+    @contextlib.asynccontextmanager
+    async def _service(self) -> AsyncIterator[AsyncSandboxesAPI]:
         if self._stopping or not self._hosted:
             raise SandboxError("the sandbox is not running")
         try:
-            yield self._hosted
+            async with asyncio.timeout(None) as waiting:
+                self._waiting.add(waiting)
+                try:
+                    yield self._hosted
+                finally:
+                    self._waiting.remove(waiting)
         except Exception as error:  # The SDK's errors have no common base.
             problem = " ".join(re.sub(r"\x1b\[.*?m|═", "", str(error)).split())[:300]
             raise SandboxError(f"OpenReward failed: {type(error).__name__}: {problem}") from error
@@ -101,6 +102,20 @@ def _settings(spec: Spec) -> SandboxSettings:
             "machine_size": options["size"],
             "block_network": True,
         }
+    )
+
+
+async def _run_once(hosted: AsyncSandboxesAPI, call: Call, request: bytes, seconds: float) -> bytes:
+    inline = base64.b64encode(request).decode() if len(request) <= _INLINE_BYTES else ""
+    if not inline:
+        with tempfile.NamedTemporaryFile() as file:
+            await asyncio.to_thread(file.write, request)
+            file.flush()
+            await hosted.upload_from(file.name, f"{call.path}.request")
+    script = f"call={call.path} inline_bytes={_INLINE_BYTES} request={inline}\n{_ONCE}"
+    printed = await hosted.run(script, seconds, max_bytes=2 * _INLINE_BYTES)
+    return _whole(printed.output) or await hosted.download(
+        f"{call.path}.reply", call.max_reply_bytes
     )
 
 

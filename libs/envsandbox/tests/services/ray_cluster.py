@@ -50,6 +50,7 @@ class RayCluster:
                 text=True,
             )
         )
+        self.pid = self._process.pid
         self.env = ENV | {"RAY_ADDRESS": self.add_node(self._head_cpus), "RAY_TMPDIR": home}
         return self
 
