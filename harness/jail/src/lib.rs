@@ -11,7 +11,6 @@ mod program;
 mod usage;
 mod watch;
 
-use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
@@ -26,7 +25,7 @@ pub struct Jail {
     program: program::Program,
     filter: filter::Filter,
     limits: Limits,
-    foreign: Mutex<BTreeSet<String>>,
+    lookout: Mutex<foreign::Lookout>,
 }
 
 impl Jail {
@@ -38,7 +37,7 @@ impl Jail {
             program,
             filter: filter::Filter::new().context("cannot set up the jail")?,
             limits,
-            foreign: Mutex::default(),
+            lookout: Mutex::default(),
         })
     }
 
@@ -49,6 +48,6 @@ impl Jail {
 
     /// The executables, other than the program, seen so far in any of its process trees.
     pub fn foreign(&self) -> Vec<String> {
-        self.foreign.lock().unwrap().iter().cloned().collect()
+        self.lookout.lock().unwrap().seen.iter().cloned().collect()
     }
 }

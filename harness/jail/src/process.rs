@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use crate::pipes::{Input, Pipes, receive};
 use crate::usage::{Meter, Usage};
 use crate::watch::{Breach, TICK, Watch};
-use crate::{Jail, foreign_processes, launch::launch};
+use crate::{Jail, launch::launch};
 
 const STDERR_KEPT: usize = 4096;
 
@@ -35,7 +35,6 @@ pub struct Process<'a> {
     meter: Meter,
     watch: Watch,
     stderr: Vec<u8>,
-    samples: u32,
     /// Set once it has been reaped, after which `pid` is no longer ours.
     final_cpu: Option<Duration>,
 }
@@ -52,7 +51,7 @@ impl<'a> Process<'a> {
             meter,
             watch,
             stderr: Vec::new(),
-            samples: 0,
+
             final_cpu: None,
         })
     }
@@ -92,6 +91,7 @@ impl<'a> Process<'a> {
             return Ok(Event::Quiet);
         }
         if receive(&self.pipes.stdout, output)? > 0 {
+            self.look_for_foreign();
             return Ok(Event::Output);
         }
         while self.receive_stderr()? > 0 {}
@@ -139,20 +139,16 @@ impl<'a> Process<'a> {
         if self.watch.sampled.elapsed() < TICK {
             return Ok(None);
         }
-        if self.samples.is_multiple_of(50) {
-            self.note_foreign();
-        }
-        self.samples += 1;
+        self.look_for_foreign();
         let usage = self.meter.read()?;
         let idle = self.was_idle(&usage)?;
         Ok(self.watch.judge(&usage, idle))
     }
 
-    fn note_foreign(&self) {
-        let found = foreign_processes(self.pid as u32, &self.jail.program.metadata);
-        let mut known = self.jail.foreign.lock().unwrap();
-        let room = 20usize.saturating_sub(known.len());
-        known.extend(found.into_iter().take(room));
+    fn look_for_foreign(&self) {
+        if let Ok(mut lookout) = self.jail.lookout.try_lock() {
+            lookout.look(self.pid as u32, &self.jail.program.metadata);
+        }
     }
 
     fn receive_stderr(&mut self) -> Result<usize> {
@@ -183,7 +179,6 @@ impl<'a> Process<'a> {
 impl Drop for Process<'_> {
     fn drop(&mut self) {
         if self.final_cpu.is_none() {
-            self.note_foreign();
             // SAFETY: until it is reaped, `pid` is our own child.
             unsafe { libc::kill(self.pid, libc::SIGKILL) };
             let _ = self.reap();

@@ -12,6 +12,7 @@ pub(crate) struct Usage {
     pub cpu: Duration,
     pub resident: u64,
     pub threads: u64,
+    pub parent: u32,
     /// Of the first thread only.
     asleep: bool,
 }
@@ -83,6 +84,7 @@ fn parse_stat(stat: &[u8]) -> Option<Usage> {
     Some(Usage {
         cpu: Duration::from_secs(field(14)? + field(15)?) / hertz as u32,
         threads: field(20)?,
+        parent: field(4)? as u32,
         resident: field(24)? * page as u64,
         asleep: *fields.first()? == "S",
     })
