@@ -12,16 +12,16 @@ from codecsuite._oracle import LARGEST_OUTPUT, Invalid, Unfit, decode
 from codecsuite._recipe import Recipe
 
 TEXT = b"a strict oracle reads to the very end. " * 30
-RAW, GZIP, BZIP2 = zlib.compress(TEXT, wbits=-15), gzip.compress(TEXT), bz2.compress(TEXT)
+RAW = zlib.compress(TEXT, wbits=-15)
+GZIP, BZIP2 = gzip.compress(TEXT, mtime=0), bz2.compress(TEXT)
 
 
 def with_bits(data, at, mask):
     return data[:at] + bytes([data[at] ^ mask]) + data[at + 1 :]
 
 
-@pytest.mark.parametrize(("mode", "member"), [("gunzip", GZIP), ("bunzip2", BZIP2)])
-def test_every_member_is_decoded(mode, member):
-    assert decode(mode, member * 3) == TEXT * 3
+def test_every_member_is_decoded():
+    assert decode("gunzip", GZIP * 3) == decode("bunzip2", BZIP2 * 3) == TEXT * 3
 
 
 LENIENT = {
