@@ -13,6 +13,7 @@ from corpusdir import Corpus, CorpusError
 from envsandbox import SandboxError
 from envserver.corpora import default_folder, open_corpus
 from envserver.environments import ENVIRONMENTS
+from envserver.pins import with_pins
 from envserver.terminal import progress, say
 from rustgrader import Access, Arena, Build, Grader, RunLogError, Settings, SetupError, describe
 from rustpolicy import Sources, read_folder
@@ -44,7 +45,9 @@ def serve(
     arena = _arena(
         name, folder, replace(chosen, runs=runs, clean_builds=clean_builds, builds=builds)
     )
-    if chosen.sandbox != "openreward":  # Its key comes with each episode.
+    if chosen.sandbox == "openreward":  # Its key comes with each episode, so none can start yet.
+        arena.agent_sandbox({})
+    else:
         asyncio.run(arena.try_sandbox())
 
     # At its default level the SDK writes three lines for every call.
@@ -98,4 +101,5 @@ def _summarise(corpus: Corpus) -> None:
 
 def _arena(name: str, folder: Path | None, chosen: Settings) -> Arena:
     environment = ENVIRONMENTS[name]
+    chosen = with_pins(name, chosen)
     return Arena(environment.task(open_corpus(environment, folder)), chosen)

@@ -9,7 +9,7 @@ from typing import Any
 
 from docker import APIClient
 from docker.errors import APIError, NotFound
-from docker.types import Mount
+from docker.types import LogConfig, Mount
 
 from envsandbox import _docker_engine as engine
 from envsandbox._call import Call
@@ -73,7 +73,7 @@ class DockerSandbox(ContainerSandbox):
             runtime=self._options["runtime"] or None,
             auto_remove=True,
             init=False,
-            log_config={"type": "none"},
+            log_config=LogConfig(type="none"),
             network_mode="none",
             cap_drop=["ALL"],
             cap_add=_CAPABILITIES,
@@ -125,7 +125,7 @@ class DockerSandbox(ContainerSandbox):
     async def _bash(self, request: bytes, max_bytes: int) -> bytes:
         def connect(api: APIClient) -> socket.socket:
             process = api.exec_create(self._name, ["/bin/bash"], stdin=True)
-            return engine.take_socket(api.exec_start(process, socket=True))
+            return engine.take_socket(api.exec_start(process["Id"], socket=True))
 
         if self._stopping or not self._lifeline:
             raise SandboxError("the sandbox is not running")

@@ -58,7 +58,7 @@ def find_image(api: docker.APIClient, spec: Spec) -> str:
     image = spec.image or f"envsandbox:{root_filesystem(spec.contents).name}"
     with _fetching:
         try:
-            api.inspect_image(image)
+            api.inspect_image(image)  # type: ignore[no-untyped-call]
         except ImageNotFound:
             if spec.image:
                 api.pull(image)

@@ -1,0 +1,49 @@
+name: Release
+
+on:
+  workflow_dispatch:
+    inputs:
+      owner:
+        description: The OpenReward account that holds the environments
+        type: string
+      push:
+        description: Push the images, and commit the pin, which deploys it
+        type: boolean
+        default: false
+
+permissions:
+  contents: write
+  packages: write
+
+concurrency: release
+
+jobs:
+  release:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+      - run: ./dev setup
+      - name: Log in to the registry
+        if: inputs.push
+        env:
+          TOKEN: ${{ github.token }}
+        run: docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
+      - name: Build, audit, play, tag and pin
+        env:
+          OWNER: ${{ inputs.owner }}
+          PUSH: ${{ inputs.push && '--push' || '' }}
+        run: |
+          export PATH="$PWD/.venv/bin:$PWD/.tools/bin:$PATH"
+          invoke release --registry "ghcr.io/$GITHUB_REPOSITORY_OWNER" ${OWNER:+--owner "$OWNER"} ${PUSH:+"$PUSH"}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheels
+          path: dist/wheels
+      - name: Commit the pin
+        if: inputs.push
+        run: |
+          git config user.name "$GITHUB_ACTOR"
+          git config user.email "$GITHUB_ACTOR@users.noreply.github.com"
+          git commit --all --message "Pin the sandbox images of ${GITHUB_SHA::12}"
+          git push
