@@ -6,7 +6,11 @@ from typing import Any
 from inspect_ai import Task, task
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef, ToolError, ToolResult
-from inspect_openreward import openreward_dataset, openreward_scorer, openreward_solver
+from inspect_openreward import (  # type: ignore[import-untyped]
+    openreward_dataset,
+    openreward_scorer,
+    openreward_solver,
+)
 from openreward import OpenReward
 from openreward.api.errors import ToolCallError
 

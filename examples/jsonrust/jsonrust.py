@@ -6,9 +6,9 @@ from pathlib import Path
 from random import Random, SystemRandom
 
 from codecsuite import Call, CaseSuite, HeldOutCase, Judge, PublicCase, digest, expect_output
-from corpusdir import Corpus, drafting
+from corpusdir import Corpus, CorpusError, drafting
 from rewardcalc import Case
-from rustgrader import Access, Arena, Settings, Task, serving
+from rustgrader import Access, Arena, Settings, SetupError, Task, serving
 from rustpolicy import Policy
 
 NAME = "jsonrust"
@@ -87,4 +87,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except (CorpusError, OSError, SetupError) as mistake:
+        raise SystemExit(f"{NAME}: {mistake}") from None
