@@ -9,7 +9,7 @@ import nox
 nox.options.default_venv_backend = "none"
 nox.options.sessions = ["lint", "types", "rust", "packages", "tests"]
 
-CRATES = ("harness", "solutions/clonedb", "solutions/inflate")
+CRATES = ("harness", "solutions/clonedb", "solutions/inflate", "examples/jsonrust/solution")
 LIBRARIES = sorted(Path("libs").iterdir())
 PYTEST = ("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadgroup")
 
@@ -20,6 +20,7 @@ def lint(session: nox.Session) -> None:
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
     session.run("lint-imports")
+    session.run("rustfmt", "--check", "--edition=2024", *Path("bench").glob("*.rs"))
     for crate in CRATES:
         with session.chdir(crate):
             session.run("cargo", "fmt", "--all", "--check")
@@ -59,15 +60,12 @@ def packages(session: nox.Session) -> None:
     with tempfile.TemporaryDirectory() as folder:
         wheels = f"{folder}/wheels"
         session.run("uv", "build", "-q", "--all-packages", "--wheel", "--out-dir", wheels)
+        install = ("uv", "pip", "install", "-q", "--find-links", wheels, "--python")
         for library in LIBRARIES:
             venv = f"{folder}/{library.name}"
             (wheel,) = Path(wheels).glob(f"{library.name}-*.whl")
             session.run("uv", "venv", "-q", "--python", ".venv/bin/python", venv)
-            session.run(
-                *("uv", "pip", "install", "-q", "--python", venv, "--find-links", wheels),
-                *(wheel, "pytest", "pytest-asyncio", "hypothesis"),
-                env=env,
-            )
+            session.run(*install, venv, wheel, "pytest", "pytest-asyncio", "hypothesis", env=env)
             # Without the checkout's own programs, so that the wheel must bring what it needs.
             path = [
                 p for p in os.environ["PATH"].split(":") if Path(p) != Path(".venv/bin").resolve()
@@ -76,7 +74,11 @@ def packages(session: nox.Session) -> None:
                 *(f"{venv}/bin/pytest", "-q", "-o", "pythonpath=", library / "tests"),
                 env={"PATH": ":".join([f"{venv}/bin", *path])},
             )
-        session.run(*PYTEST, "-q", "tests/installed", env=env | {"TEST_WHEELS": wheels})
+        # The third environment needs just these two libraries.
+        python = f"{folder}/rustgrader/bin/python"
+        session.run(*install, python, "codecsuite", env=env)
+        env |= {"TEST_WHEELS": wheels, "TEST_JSONRUST_PYTHON": python}
+        session.run(*PYTEST, "-q", "tests/installed", "tests/examples/test_jsonrust.py", env=env)
 
 
 @nox.session

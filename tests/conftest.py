@@ -58,3 +58,12 @@ async def agent(sql_server):
     """A new SQLiteRust episode."""
     async with playtest.play(sql_server) as agent:
         yield agent
+
+
+@pytest.fixture
+def engine(sql_corpus):
+    """The reference. For the starter corpus it is not optimised, which saves most of the build."""
+    files = playtest.crate_files(playtest.SOLUTIONS["sqliterust"])
+    if sql_corpus.about["starter"]:
+        files["Cargo.toml"] += "[profile.release]\nopt-level = 0\n"
+    return files

@@ -22,6 +22,7 @@ def test_the_default_is_loopback_and_closed_to_web_pages(sql_server):
     assert urlsplit(sql_server.url).hostname == "127.0.0.1"
     assert status(sql_server) == status(sql_server, Host="localhost:1") == 200
     assert status(sql_server, Origin="http://page.example") == 403
+    assert status(sql_server, "/v1/environments/local/sqliterust/required-secrets") == 200
     assert status(sql_server, Origin="null") == 403
     assert status(sql_server, Sec_Fetch_Site="cross-site") == 403
     assert status(sql_server, Host="rebound.example") == 403

@@ -8,10 +8,8 @@ from pathlib import Path
 import pytest
 
 from playtest import (
-    SOLUTIONS,
     before_each_statement,
     constant_engine,
-    crate_files,
     for_each_line,
     play,
     program,
@@ -25,15 +23,6 @@ from sltparse import Query, parse_file
 from sltsuite import SqlSuite
 
 pytestmark = pytest.mark.golden
-
-
-@pytest.fixture
-def engine(sql_corpus):
-    """The reference. For the starter corpus it is not optimised, which saves most of the build."""
-    files = crate_files(SOLUTIONS["sqliterust"])
-    if sql_corpus.about["starter"]:
-        files["Cargo.toml"] += "[profile.release]\nopt-level = 0\n"
-    return files
 
 
 @pytest.fixture(scope="module")

@@ -146,6 +146,13 @@ def test_a_forged_link_line_is_not_read(grade):
     assert (build.status, build.violations) == ("compile_error", ())
 
 
+def test_a_crate_cannot_pass_its_error_off_as_ours(grade):
+    words = "No space left on device (os error 28)"
+    assert grade(crate(f'compile_error!("{words}");')).status == "compile_error"
+    assert grade(crate(f'#[link(name = "{words}")] extern {{}}')).status == "policy_violation"
+    assert grade(crate(more=f'[dependencies]\nx.path = "{words}"')).status == "compile_error"
+
+
 def test_nothing_cached_outlives_its_source(grade):
     uses = crate("mod secret;", calls="std::hint::black_box(secret::WORD)")
     assert (

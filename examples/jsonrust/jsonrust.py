@@ -83,7 +83,7 @@ def main() -> None:
         runner="inflate-runner",
     )
     arena = Arena(task, Settings(runs=args.folder / "runs"))
-    serving.serve(arena, Access(port=args.port), lambda url: print("Serving at", url, flush=True))
+    serving.serve(arena, Access(port=args.port))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 from contextlib import aclosing
 from dataclasses import replace
 from pathlib import Path
@@ -50,14 +49,12 @@ def serve(
     else:
         asyncio.run(arena.try_sandbox())
 
-    # At its default level the SDK writes three lines for every call.
-    os.environ.setdefault("OPENREWARD_LOG_LEVEL", os.environ.get("LOG_LEVEL", "WARNING"))
     from rustgrader import serving
 
     task = arena.task
     say(f"Task {task.id}: {len(task.suite.cases):,} cases, in {chosen.sandbox} sandboxes.")
     say(f"Run log: {runs}")
-    serving.serve(arena, access, lambda url: print(f"Serving {name} at {url}", flush=True))
+    serving.serve(arena, access)
 
 
 def grade(name: str, crate: Path, folder: Path | None, chosen: Settings, *, as_json: bool) -> bool:

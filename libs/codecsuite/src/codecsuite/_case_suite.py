@@ -38,7 +38,7 @@ class CaseSuite:
         self,
         corpus: Corpus,
         public: Iterable[PublicCase],
-        held_out: Callable[[], Iterable[HeldOutCase]] = tuple,
+        held_out: Callable[[], Iterable[HeldOutCase]],
         *,
         mount: str,
         slack: Slack = _SLACK,

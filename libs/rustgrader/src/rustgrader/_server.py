@@ -32,14 +32,22 @@ def create_app(arena: Arena, access: Access) -> ASGIApp:
             refusal := access.refusal(scope["path"], Headers(scope=scope))
         ):
             await JSONResponse({"detail": refusal[1]}, refusal[0])(scope, receive, send)
+        elif scope.get("path", "").endswith("/required-secrets"):
+            # A route of the hosted service, without which some clients do not start.
+            secrets = ["api_key"] if arena.settings.sandbox == "openreward" else []
+            await JSONResponse({"secrets": secrets})(scope, receive, send)
         else:
             await app(scope, receive, send)
 
     return guarded
 
 
+def _announce(url: str) -> None:
+    print(f"Serving at {url}", flush=True)
+
+
 def serve(
-    arena: Arena, access: Access | None = None, ready: Callable[[str], object] = print
+    arena: Arena, access: Access | None = None, ready: Callable[[str], object] = _announce
 ) -> None:
     """Serve until SIGTERM or SIGINT, then end every episode. `ready` is given the URL."""
     access = access or Access()

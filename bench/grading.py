@@ -1,0 +1,93 @@
+"""`run_tests` through the real client, with the reference solutions."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+from bench.measure import awaited, faster, row
+from corpusdir import Corpus
+from playtest import SOLUTIONS, Agent, Answer, crate_files, play, program, running_server, sabotage
+from playtest.demo import PLOTS
+
+_FUNCTION = re.compile(r"^( *)(?:pub\S* )?fn [^;{]*\{\n(?:(?!\1\}).*\n)*", re.MULTILINE)
+_EDITS = 10
+_IDLE_ENGINE = Path(__file__).with_name("idle_engine.rs").read_text()
+
+
+def edits(files: dict[str, str]) -> Iterator[dict[str, str]]:
+    """A new statement in the longest function of each of ten modules, spread over the crate."""
+    modules = [
+        path for path, text in files.items() if _FUNCTION.search(text) and path.endswith(".rs")
+    ]
+    for number in range(_EDITS):
+        path = modules[number * len(modules) // _EDITS]
+        code = files[path].partition("#[cfg(test)]")[0]
+        longest = max((found[0] for found in _FUNCTION.finditer(code)), key=len)
+        opening = longest[: longest.index("{\n") + 2]
+        new = f"{opening}std::hint::black_box({number});\n"
+        yield {"file_path": path, "old_string": opening, "new_string": new}
+
+
+async def graded_calls(corpus: Corpus, runs: Path, peer: float | None) -> None:
+    name = corpus.environment
+    solution = crate_files(SOLUTIONS[name])
+    with running_server(name, "--corpus", corpus.path, "--runs", runs) as server:
+        async with play(server) as agent:
+            idle = await _idle_run_seconds(agent, name)
+            await agent.write(solution)
+            # One small flaw, or the first build would end the episode.
+            flaw = sabotage("total(") if name == "sqliterust" else PLOTS[name].missing_feature
+            await agent.call("edit", **flaw)
+            first, _ = await _scored(agent)
+            calls = []
+            for edit in edits(solution):
+                if "error" in (await agent.call("edit", **edit)).metadata:
+                    raise RuntimeError(f"could not edit {edit['file_path']}")
+                calls.append(await _scored(agent))
+            unchanged = median([(await _scored(agent))[0] for _ in range(10)])
+
+    whole = median(wall for wall, _ in calls)
+    phases = [answer.metadata["seconds"] for _, answer in calls]
+    ours = median(
+        wall - p["compiler"] - (p["run"] - idle) for (wall, _), p in zip(calls, phases, strict=True)
+    )
+    middles = ", ".join(f"{key} {median(p[key] for p in phases):.2f}" for key in phases[0])
+    print(f"({name}: first call {first:.2f} s; idle run {idle:.2f} s; median seconds: {middles})")
+    if peer:
+        faster(
+            "`run_tests` after a one-function edit",
+            whole,
+            "clean build, then the peer",
+            peer,
+            "2.5x faster",
+        )
+        faster("`run_tests`, sources unchanged", unchanged, "the same", peer, "100x faster")
+    row(
+        f"Neither compiler nor program, {name}",
+        ours,
+        "the whole call",
+        whole,
+        f"{ours / whole:.0%}",
+        "under 15%",
+    )
+
+
+async def _idle_run_seconds(agent: Agent, name: str) -> float:
+    """The runner's own share of a run: its time with a program that does nothing."""
+    times = []
+    for number in range(3):  # Each binary differs, or it would be answered from memory.
+        if name == "sqliterust":
+            idle = program(_IDLE_ENGINE.replace("1 << 16", f"(1 << 16) + {number}"))
+        else:
+            idle = program(f"fn main() {{ std::process::exit({number + 1}) }}", "inflate")
+        await agent.write(idle)
+        times.append((await _scored(agent))[1].metadata["seconds"]["run"])
+    return float(median(times))
+
+
+async def _scored(agent: Agent) -> tuple[float, Answer]:
+    wall, answer = await awaited(agent.run_tests())
+    if answer.metadata["status"] != "scored" or answer.finished:
+        raise RuntimeError(answer.text)
+    return wall, answer
