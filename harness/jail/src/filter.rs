@@ -103,6 +103,10 @@ fn compile(exec_key: u64) -> Result<Vec<sock_filter>> {
         .position(loads_number)
         .expect("a filter looks at the number");
     code.splice(at..at, plain.chain(endings));
+    // Linux dry-runs a new filter on every call number to cache its answers, unless it reads an
+    // argument. That costs more than the cache saves, as `read` and `write` come first here.
+    let arguments = std::mem::offset_of!(seccomp_data, args) as u32;
+    code.insert(0, instruction(BPF_LD | BPF_W | BPF_ABS, 0, 0, arguments));
     Ok(code)
 }
 
