@@ -31,13 +31,13 @@ def _works(*command):
 
 
 @pytest.fixture(scope="session")
-def engine():
+def docker():
     if not _works("docker", "info"):
         pytest.skip("no Docker engine is running")
 
 
 @pytest.fixture(scope="session")
-def bases(engine):
+def bases(docker):
     """Debian from debootstrap, and the same with this host's Rust. Docker keeps them."""
     system = platform.freedesktop_os_release()
     if system["ID"] != "debian" or os.geteuid() or not shutil.which("debootstrap"):

@@ -26,7 +26,7 @@ def compilers(cluster):
                 yield pid
 
 
-async def test_docker_needs_no_image(engine, serving):
+async def test_docker_needs_no_image(docker, serving):
     with serving("sqliterust", "docker") as server:
         async with playtest.play(server) as agent:
             await agent.write(playtest.constant_engine("ROWS 0"))
@@ -37,11 +37,11 @@ async def test_docker_needs_no_image(engine, serving):
 
 @pytest.mark.xdist_group("deploy-ray")
 async def test_reference_finishes_on_ray_though_a_node_dies_in_the_build(
-    cluster, serving, assert_finished, capfd
+    cluster, serving, engine, assert_finished, capfd
 ):
     with serving("sqliterust", "ray", env=cluster.env) as server:
         async with playtest.play(server) as agent:
-            await agent.write(playtest.crate_files(playtest.SOLUTIONS["sqliterust"]))
+            await agent.write(engine)
             cluster.add_node(2)  # The grader now asks for a whole CPU, which only this one has.
             build = asyncio.create_task(agent.run_tests())
             while not (doomed := list(compilers(cluster))):

@@ -6,6 +6,7 @@ import importlib.util
 import os
 import runpy
 import shutil
+import sys
 import uuid
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -70,7 +71,7 @@ def docker(engine):
     return Backend("docker", {"runtime": os.environ.get("TEST_DOCKER_RUNTIME", "")})
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def service(bubblewrap):
     _needs("openreward")
     stand_in = runpy.run_path(SERVICES / "openreward_standin.py")["StandIn"]
@@ -80,7 +81,7 @@ def service(bubblewrap):
         yield service
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def openreward(service):
     return Backend("openreward", {"environment": "example/test"}, {"api_key": service.key}, IMAGE)
 
@@ -89,6 +90,7 @@ def openreward(service):
 def cluster(bubblewrap):
     """Two nodes of two CPUs."""
     _needs("ray")
+    assert "ray" not in sys.modules, "Ray is kept to loopback by variables that it reads on import"
     ray_cluster = runpy.run_path(SERVICES / "ray_cluster.py")["RayCluster"]
     with ray_cluster(2) as cluster, pytest.MonkeyPatch.context() as patch:
         cluster.add_node(2)

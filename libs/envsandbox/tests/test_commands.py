@@ -127,7 +127,7 @@ async def test_cancellation_kills_children(sandbox, marker, eventually):
 
 
 async def test_calls_overlap(sandbox):
-    meet = "mkdir -p met; touch met/{0}; until [ $(ls met | wc -l) = 5 ]; do sleep .1; done; cat"
+    meet = "touch met{0}; until set -- met? && [ $# = 5 ]; do sleep 0.1; done; cat"
     calls = [sandbox.run(meet.format(n), stdin=b"%d" % n, timeout=60) for n in range(5)]
     assert [result.stdout for result in await asyncio.gather(*calls)] == [
         b"%d" % n for n in range(5)

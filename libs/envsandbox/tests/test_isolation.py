@@ -33,9 +33,8 @@ async def test_sees_no_network_server_variable_or_neighbour(backend, monkeypatch
     monkeypatch.setenv("SERVER_SECRET", "only-the-server-knows")
     async with backend.started() as neighbour, backend.started() as sandbox:
         await neighbour.run(f"touch /tmp/theirs /workspace/theirs; {marker.sleep} &")
-        assert (await sandbox.run(f"ls /tmp /workspace {tmp_path}")).stdout == (
-            b"/tmp:\n\n/workspace:\n"
-        )
+        seen = await sandbox.run(f"shopt -s nullglob; echo /tmp/* /workspace/* {tmp_path}*")
+        assert seen.stdout == b"\n"
         assert await marker.count(sandbox) == 0
         variables = (await sandbox.run("env; cat /proc/[0-9]*/environ")).stdout
         assert b"HOME=/tmp" in variables

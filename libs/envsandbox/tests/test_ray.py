@@ -15,6 +15,11 @@ async def test_a_node_that_lacks_a_path_says_so(ray):
             pass
 
 
+async def test_docker_on_the_nodes_gets_the_other_options(engine, ray):
+    async with ray.started(options={"local": "docker", "root": "writable"}) as sandbox:
+        assert (await sandbox.run("touch /usr/new && echo $UID")).stdout == b"0\n"
+
+
 async def test_a_share_of_the_limits_is_reserved(ray, eventually):
     import ray as client
 

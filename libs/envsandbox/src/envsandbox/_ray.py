@@ -21,6 +21,7 @@ from envsandbox._backends import create
 from envsandbox._protocol import DEFAULT_MAX_BYTES, DEFAULT_TIMEOUT, Result, SandboxError, Spec
 
 _DEFAULTS = {"address": "auto", "local": "", "share": "1", "wait": "600"}
+_PLACEMENTS = 3
 _STOP_SECONDS = 60
 
 _connecting = threading.Lock()
@@ -42,10 +43,8 @@ class RaySandbox:
         self._started = False
 
     async def start(self) -> None:
-        self._actor = await asyncio.to_thread(self._place)
         try:
-            async with asyncio.timeout(self._wait):
-                await _answer(self._actor.placed.remote())
+            await self._place()
         except TimeoutError:
             raise SandboxError(
                 f"the Ray cluster had no room for a sandbox in {self._wait:g} s: add nodes, run "
@@ -85,7 +84,18 @@ class RaySandbox:
             if actor:
                 await asyncio.to_thread(ray.kill, actor)
 
-    def _place(self) -> Any:
+    async def _place(self) -> None:
+        # Ray takes a while to notice that a node is dead, and meanwhile sends actors there.
+        for attempts_left in reversed(range(_PLACEMENTS)):
+            self._actor = await asyncio.to_thread(self._new_actor)
+            try:
+                await asyncio.wait_for(_answer(self._actor.placed.remote()), self._wait)
+                return
+            except SandboxError:
+                if not attempts_left:
+                    raise
+
+    def _new_actor(self) -> Any:
         with _connecting:
             try:
                 if not ray.is_initialized():
