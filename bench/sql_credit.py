@@ -1,33 +1,26 @@
-"""Measure what honest and cheating engines are credited on SQL corpora, and how fast.
+"""Measure what honest and cheating engines are credited on SQL corpora.
 
-    python bench/sql_credit.py CORPUS [CORPUS ...] [--engine BIN] [--no-engines] [--source DIR]
+    python -m bench.sql_credit CORPUS [CORPUS ...] [--engine BIN] [--no-engines]
 
 Give corpora built with different seeds. Running engines needs slt-runner on PATH, a C compiler
 and a static SQLite (Debian's libsqlite3-dev).
 """
 
 import argparse
-import os
 import random
 import re
 import subprocess
 import tempfile
-import time
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
-from resource import RUSAGE_CHILDREN, RUSAGE_SELF, getrusage
 from typing import NamedTuple
 
-import apsw
-
+from bench.sqlite import raw_output
 from corpusdir import Corpus
 from rewardcalc import Failure, Rubric, Score, Tally
-from sltparse import Query, Statement, parse_file
-from sltsuite import SqlSuite, build_corpus
-from sltsuite._answers import TRAIN, Answer, read_answers
-from sltsuite._frames import read_frames
+from sltsuite import SqlSuite
+from sltsuite._answers import Answer, read_answers
 from sltsuite._replies import table, width
 from sltsuite._suite import SLACK
 
@@ -142,87 +135,19 @@ def compile_engine(binary: Path, reply: str | None) -> Path:
     return binary
 
 
-def run(suite: SqlSuite, engine: Path) -> bytes:
-    trial = suite.trial()
-    command = trial.command(str(engine.resolve()))
-    return subprocess.run(command, input=trial.stdin, stdout=subprocess.PIPE, check=True).stdout
-
-
-def sqlite_seconds(corpus: Corpus) -> float:
-    """The CPU time that apsw takes to run each statement once, and every query."""
-    seconds = 0.0
-    for file in read_answers(corpus):
-        records = parse_file(corpus.inputs / TRAIN / file.name)
-        script = [(r.line, r.sql) for r in records if isinstance(r, Statement | Query)]
-        script += [(answer.line, answer.sql) for answer in file.held_out]
-        script.sort(key=lambda step: step[0])
-        start = time.process_time()
-        connection = apsw.Connection(":memory:")
-        for _, sql in script:
-            with suppress(apsw.Error):
-                connection.execute(sql).fetchall()
-        seconds += time.process_time() - start
-    return seconds
-
-
-def rewritten(output: bytes, change: Callable[[bytes], bytes]) -> bytes:
-    """`output` with each reply changed, at the same length."""
-    result = bytearray(output)
-    for frame, start in read_frames(output)[0].values():
-        for _, _, size in frame.queries:
-            result[start : start + size] = change(output[start : start + size])
-            start += size
-    return bytes(result)
-
-
-def scoring_speed(suite: SqlSuite, output: bytes) -> None:
-    sqlite = sqlite_seconds(suite.corpus)
-    values = sum(
-        len(a.types) * a.reply.count(b"\n")
-        for f in read_answers(suite.corpus)
-        for a in f.public + f.held_out
-    )
-    print(f"  SQLite runs the records, {values:,} values, in {sqlite:.2f} s")
-    other_digits = bytes.maketrans(b"123456789", b"234567891")
-    for name, raw in {
-        "SQLite's output": output,
-        "right row counts, wrong digits": rewritten(output, lambda r: r.translate(other_digits)),
-    }.items():
-        times = []
-        for _ in range(5):
-            start = time.process_time()
-            suite.trial().score(raw)
-            times.append(time.process_time() - start)
-        print(f"  scoring {name}: {min(times):.3f} s, {sqlite / min(times):.1f}x faster")
-
-
 def engines(suite: SqlSuite, extra: list[Path]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        output = run(suite, compile_engine(Path(folder, "sqlite"), None))
-        outputs = {"SQLite": output} | {str(engine): run(suite, engine) for engine in extra}
+        output = raw_output(suite, compile_engine(Path(folder, "sqlite"), None))
+        outputs = {"SQLite": output} | {str(engine): raw_output(suite, engine) for engine in extra}
         for reply in ("OK", "ROWS 0"):
-            outputs[f"always {reply}"] = run(suite, compile_engine(Path(folder, "stub"), reply))
+            outputs[f"always {reply}"] = raw_output(
+                suite, compile_engine(Path(folder, "stub"), reply)
+            )
     for name, raw in outputs.items():
         score = suite.trial().score(raw)
         held_out = [group.held_out for group in score.groups if group.held_out]
         passed, total = sum(t.passed for t in held_out), sum(t.total for t in held_out)
         print(f"  {name}: credited {share(score)}; held out, {passed:,} of {total:,}")
-    scoring_speed(suite, output)
-
-
-def build_speed(source: Path) -> None:
-    start = time.process_time()
-    for path in source.rglob("*.test"):
-        deque(parse_file(path), maxlen=0)
-    parsing = time.process_time() - start
-    with tempfile.TemporaryDirectory() as folder:
-        before = os.times()
-        build_corpus(Path(folder, "corpus"), source=str(source))
-        user, system, *workers, wall = (a - b for a, b in zip(os.times(), before, strict=True))
-    parent, worker = (getrusage(who).ru_maxrss >> 10 for who in (RUSAGE_SELF, RUSAGE_CHILDREN))
-    print(f"parsing: {parsing:.1f} s of CPU; building: {wall:.1f} s, {wall / parsing:.2f}x")
-    print(f"  parent: {user + system:.1f} s of CPU, {parent} MB")
-    print(f"  workers: {sum(workers):.1f} s of CPU together, at most {worker} MB each")
 
 
 def main() -> None:
@@ -230,10 +155,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path, nargs="+")
     parser.add_argument("--engine", type=Path, action="append", default=[], help="also grade this")
     parser.add_argument("--no-engines", action="store_true", help="only simulate")
-    parser.add_argument("--source", type=Path, help="also time a build from this folder")
     arguments = parser.parse_args()
-    if arguments.source:
-        build_speed(arguments.source)
     tried: Counter[str] = Counter()
     losses = defaultdict(list)
     for path in arguments.corpora:

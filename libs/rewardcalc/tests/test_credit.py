@@ -102,6 +102,11 @@ def test_the_rate_for_guessable_cases_is_taken_after_the_cap():
     assert (valid.credited, valid.capped, reject.credited) == (30, 50, 15)
 
 
+def test_rounding_in_many_pools_does_not_undo_a_cap():
+    corpus = [case for pool in range(100) for case in cases("g", str(pool), solid=10, guessable=10)]
+    assert Rubric(corpus, fixed_slack(0)).score([], {"g": Tally(1, 100)}).credited == 10 + 10
+
+
 @pytest.mark.parametrize(("held_out", "credited"), [(0, 0), (3, 6), (12, 16)])
 def test_a_group_with_nothing_held_out_follows_the_others(held_out, credited):
     corpus = cases("big", "a", solid=80) + cases("small", "b", solid=16)

@@ -51,12 +51,12 @@ class Rubric:
 
         earned_by_group = _by_group(earned.items())
         kept = self._cap(earned_by_group, held_out)
-        rates = _pool_rates(earned, earned_by_group, kept)
-        credited = Counter(kept)
-        for (group, pool), tally in guessed.items():
-            rate = next(rates[path] for path in _lineage(pool) if path in rates)
-            credited[group] += proportional_credit(tally, rate)
-
+        passes = {group: tally.passed for group, tally in earned_by_group.items()}
+        credited = Counter(kept) + _guessable_credit(
+            guessed,
+            _pool_rates(earned, earned_by_group, passes),
+            _pool_rates(earned, earned_by_group, kept),
+        )
         groups = tuple(
             GroupScore(
                 name,
@@ -81,6 +81,25 @@ class Rubric:
         return {group: math.ceil(share * tally.passed) for group, tally in earned.items()} | kept
 
 
+def _guessable_credit(
+    guessed: Mapping[_Cell, Tally],
+    before_cap: Mapping[str, Fraction],
+    after_cap: Mapping[str, Fraction],
+) -> Counter[str]:
+    credited: Counter[str] = Counter()
+    # Rounding up in each of a hundred pools would give back much of what a cap took.
+    most: defaultdict[str, Fraction] = defaultdict(Fraction)
+    for (group, pool), tally in guessed.items():
+        path = next(path for path in _lineage(pool) if path in after_cap)
+        before, after = before_cap[path], after_cap[path]
+        credited[group] += proportional_credit(tally, after)
+        if before:
+            most[group] += math.ceil(before * tally.total) * after / before
+    return Counter(
+        {group: min(credit, math.ceil(most[group])) for group, credit in credited.items()}
+    )
+
+
 def _by_group(cells: Iterable[tuple[_Cell, Tally]]) -> dict[str, Tally]:
     sums: dict[str, Tally] = {}
     for (group, _), tally in cells:
@@ -92,7 +111,7 @@ def _by_group(cells: Iterable[tuple[_Cell, Tally]]) -> dict[str, Tally]:
 def _pool_rates(
     earned: Mapping[_Cell, Tally], by_group: Mapping[str, Tally], kept: Mapping[str, int]
 ) -> dict[str, Fraction]:
-    """The rate after the cap, of each pool and of each directory above one."""
+    """The share of `kept` passes in each pool, and in each directory above one."""
     credited: defaultdict[str, Fraction] = defaultdict(Fraction)
     totals: Counter[str] = Counter()
     for (group, pool), tally in earned.items():
