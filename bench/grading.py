@@ -6,13 +6,13 @@ from pathlib import Path
 from statistics import median
 
 from bench.measure import awaited, faster, row
+from bench.runs import run_reference
 from corpusdir import Corpus
-from playtest import SOLUTIONS, Agent, Answer, crate_files, play, program, running_server, sabotage
+from playtest import SOLUTIONS, Agent, Answer, crate_files, play, running_server, sabotage
 from playtest.demo import PLOTS
 
 _FUNCTION = re.compile(r"^( *)(?:pub\S* )?fn [^;{]*\{\n(?:(?!\1\}).*\n)*", re.MULTILINE)
 _EDITS = 10
-_IDLE_ENGINE = Path(__file__).with_name("idle_engine.rs").read_text()
 
 
 def edits(files: dict[str, str]) -> Iterator[dict[str, str]]:
@@ -29,12 +29,13 @@ def edits(files: dict[str, str]) -> Iterator[dict[str, str]]:
         yield {"file_path": path, "old_string": opening, "new_string": new}
 
 
-async def graded_calls(corpus: Corpus, runs: Path, peer: float | None) -> None:
+async def graded_calls(corpus: Corpus, scratch: Path, peer: float | None) -> None:
     name = corpus.environment
+    ran = run_reference(corpus, scratch / "target")
+    programs_share = ran.program_seconds / (ran.program_seconds + ran.runner_seconds)
     solution = crate_files(SOLUTIONS[name])
-    with running_server(name, "--corpus", corpus.path, "--runs", runs) as server:
+    with running_server(name, "--corpus", corpus.path, "--runs", scratch) as server:
         async with play(server) as agent:
-            idle = await _idle_run_seconds(agent, name)
             await agent.write(solution)
             # One small flaw, or the first build would end the episode.
             flaw = sabotage("total(") if name == "sqliterust" else PLOTS[name].missing_feature
@@ -50,10 +51,12 @@ async def graded_calls(corpus: Corpus, runs: Path, peer: float | None) -> None:
     whole = median(wall for wall, _ in calls)
     phases = [answer.metadata["seconds"] for _, answer in calls]
     ours = median(
-        wall - p["compiler"] - (p["run"] - idle) for (wall, _), p in zip(calls, phases, strict=True)
+        wall - p["compiler"] - p["run"] * programs_share
+        for (wall, _), p in zip(calls, phases, strict=True)
     )
     middles = ", ".join(f"{key} {median(p[key] for p in phases):.2f}" for key in phases[0])
-    print(f"({name}: first call {first:.2f} s; idle run {idle:.2f} s; median seconds: {middles})")
+    print(f"({name}: first call {first:.2f} s; the program has {programs_share:.0%} of a run)")
+    print(f"(median seconds: {middles})")
     if peer:
         faster(
             "`run_tests` after a one-function edit",
@@ -71,19 +74,6 @@ async def graded_calls(corpus: Corpus, runs: Path, peer: float | None) -> None:
         f"{ours / whole:.0%}",
         "under 15%",
     )
-
-
-async def _idle_run_seconds(agent: Agent, name: str) -> float:
-    """The runner's own share of a run: its time with a program that does nothing."""
-    times = []
-    for number in range(3):  # Each binary differs, or it would be answered from memory.
-        if name == "sqliterust":
-            idle = program(_IDLE_ENGINE.replace("1 << 16", f"(1 << 16) + {number}"))
-        else:
-            idle = program(f"fn main() {{ std::process::exit({number + 1}) }}", "inflate")
-        await agent.write(idle)
-        times.append((await _scored(agent))[1].metadata["seconds"]["run"])
-    return float(median(times))
 
 
 async def _scored(agent: Agent) -> tuple[float, Answer]:

@@ -66,6 +66,8 @@ def runner_against_peer(corpus: Corpus, scratch: Path) -> None:
 def _prepared(corpus: Corpus, tests: Path, engine: str) -> list[object]:
     """The peer leaves a file at its first mismatch, so it first records this engine's replies."""
     shutil.copytree(corpus.inputs / "train", tests)
+    for path in tests.rglob("*.test"):  # `--override` turns `ok` into `error`, but not back.
+        path.write_text(path.read_text().replace("statement error\n", "statement ok\n"))
     peer = [find_peer(), "--engine=external", f"--external-engine-command-template=exec {engine}"]
     run(*peer, "--override", "**/*.test", cwd=tests)
     return [*peer, f"--jobs={os.cpu_count()}", "**/*.test"]

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.sqlite import raw_output
+from bench.runs import run_program
 from corpusdir import Corpus
 from rewardcalc import Failure, Rubric, Score, Tally
 from sltsuite import SqlSuite
@@ -136,13 +136,11 @@ def compile_engine(binary: Path, reply: str | None) -> Path:
 
 
 def engines(suite: SqlSuite, extra: list[Path]) -> None:
+    outputs = {str(engine): run_program(suite, engine).output for engine in extra}
     with tempfile.TemporaryDirectory() as folder:
-        output = raw_output(suite, compile_engine(Path(folder, "sqlite"), None))
-        outputs = {"SQLite": output} | {str(engine): raw_output(suite, engine) for engine in extra}
-        for reply in ("OK", "ROWS 0"):
-            outputs[f"always {reply}"] = raw_output(
-                suite, compile_engine(Path(folder, "stub"), reply)
-            )
+        for reply in (None, "OK", "ROWS 0"):
+            engine = compile_engine(Path(folder, "engine"), reply)
+            outputs[f"always {reply}" if reply else "SQLite"] = run_program(suite, engine).output
     for name, raw in outputs.items():
         score = suite.trial().score(raw)
         held_out = [group.held_out for group in score.groups if group.held_out]

@@ -1,18 +1,17 @@
 """Scoring, and the reference engine, beside SQLite in process."""
 
-import os
-import subprocess
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import apsw
 
-from bench.measure import faster, relative, run, timed
+from bench.measure import faster, relative, timed
+from bench.runs import run_reference
 from corpusdir import Corpus
-from playtest import SOLUTIONS
 from sltparse import Query, Statement, parse_file
 from sltsuite import SqlSuite
 from sltsuite._answers import TRAIN, read_answers
@@ -22,36 +21,19 @@ _OTHER_DIGITS = bytes.maketrans(b"123456789", b"234567891")
 
 
 def against_sqlite(corpus: Corpus, scratch: Path) -> None:
-    static = os.environ | {"RUSTFLAGS": "-C target-feature=+crt-static", "CARGO_INCREMENTAL": "1"}
-    run(
-        "cargo",
-        "build",
-        "--release",
-        "--target-dir",
-        scratch,
-        cwd=SOLUTIONS["sqliterust"],
-        env=static,
-    )
-    suite = SqlSuite(corpus, mount=str(corpus.inputs))
-    before = os.times()
-    output = raw_output(suite, scratch / "release/clonedb")
-    reference = sum(os.times()[2:4]) - sum(before[2:4])
+    ran = run_reference(corpus, scratch)
+    output, reference = ran.output, ran.runner_seconds + ran.program_seconds
     sqlite = sqlite_seconds(corpus)
     answers = (answer for file in read_answers(corpus) for answer in file.public + file.held_out)
     values = sum(len(answer.types) * answer.reply.count(b"\n") for answer in answers)
     wrong = rewritten(output, lambda reply: reply.translate(_OTHER_DIGITS))
     for what, raw in ((f"Scoring {values:,} values", output), ("The same, all wrong", wrong)):
-        scoring = timed(partial(suite.trial().score, raw), 5)
+        # A new suite each time, as one remembers the replies that it has passed.
+        scoring = median(timed(partial(SqlSuite(corpus).trial().score, raw)) for _ in range(5))
         faster(what, scoring, "SQLite running those records", sqlite, "10x faster")
     relative(
         "CPU of the reference engine and its runner", reference, "the same", sqlite, "at most 1.5x"
     )
-
-
-def raw_output(suite: SqlSuite, engine: Path) -> bytes:
-    trial = suite.trial()
-    command = trial.command(str(engine.resolve()))
-    return subprocess.run(command, input=trial.stdin, stdout=subprocess.PIPE, check=True).stdout
 
 
 def sqlite_seconds(corpus: Corpus) -> float:

@@ -52,11 +52,9 @@ class Rubric:
         earned_by_group = _by_group(earned.items())
         kept = self._cap(earned_by_group, held_out)
         passes = {group: tally.passed for group, tally in earned_by_group.items()}
-        credited = Counter(kept) + _guessable_credit(
-            guessed,
-            _pool_rates(earned, earned_by_group, passes),
-            _pool_rates(earned, earned_by_group, kept),
-        )
+        before = _pool_rates(earned, earned_by_group, passes)
+        after = before if kept == passes else _pool_rates(earned, earned_by_group, kept)
+        credited = Counter(kept) + _guessable_credit(guessed, before, after)
         groups = tuple(
             GroupScore(
                 name,

@@ -1,5 +1,6 @@
 """Replies: rows as the protocol's lines of SQL literals, and whether one is right."""
 
+import hashlib
 from collections.abc import Sequence
 from itertools import chain
 
@@ -67,6 +68,26 @@ def is_right(reply: bytes, answer: Answer) -> bool:
         return table(reply, answer.types, answer.sort) == answer.table
     except ValueError:
         return False
+
+
+class Judge:
+    """`is_right`, remembering the last long reply that passed each query.
+
+    Between two builds most replies do not change, and hashing is far quicker than sorting.
+    """
+
+    def __init__(self) -> None:
+        self._passed: dict[Answer, bytes] = {}
+
+    def is_right(self, reply: bytes, answer: Answer) -> bool:
+        if len(reply) <= _LONG_REPLY or reply == answer.reply:
+            return is_right(reply, answer)
+        digest = hashlib.sha256(reply).digest()
+        if self._passed.get(answer) != digest:
+            if not is_right(reply, answer):
+                return False
+            self._passed[answer] = digest
+        return True
 
 
 def _first_row_fits(reply: bytes, answer: Answer) -> bool:

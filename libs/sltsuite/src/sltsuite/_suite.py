@@ -11,13 +11,13 @@ from rewardcalc import Case, Failure, Rubric, Score, Tally, Unscorable, sampling
 from sltsuite._answers import FILE_LIST, TRAIN, Answer, FileAnswers, read_answers
 from sltsuite._feedback import notes, one_line, reason
 from sltsuite._frames import Outcome, Passes, read_frames, replies
-from sltsuite._replies import is_right
+from sltsuite._replies import Judge
 
 SLACK = sampling_slack(Fraction(7, 2))
 
 
 class SqlSuite:
-    """A corpus's answers, loaded once. It never changes, so episodes and threads can share it.
+    """A corpus's answers, loaded once. Episodes and threads can share it.
 
     `runner_flags` are passed on to slt-runner. To run it outside a sandbox, give the path of the
     inputs half as `mount`.
@@ -49,6 +49,7 @@ class SqlTrial:
     ) -> None:
         self._files = files
         self._rubric = rubric
+        self._judge = Judge()
         self._details = {a.sql: one_line(a.sql) for file in files for a in file.public}
         self._flags = (
             *("--root", f"{mount}/{TRAIN}", "--files-from", f"{mount}/{FILE_LIST}"),
@@ -80,14 +81,16 @@ class SqlTrial:
                 self._details[answer.sql],
             )
             for file in self._files
-            for answer, outcome, reply in _misses(output, passes, file, held_out=False)
+            for answer, outcome, reply in self._misses(output, passes, file, held_out=False)
         ]
         totals: Counter[str] = Counter()
         missed: Counter[str] = Counter()
         for file in self._files:
             if file.held_out:
                 totals[file.family] += len(file.held_out)
-                missed[file.family] += sum(1 for _ in _misses(output, passes, file, held_out=True))
+                missed[file.family] += sum(
+                    1 for _ in self._misses(output, passes, file, held_out=True)
+                )
         return self._rubric.score(
             failures,
             {family: Tally(total - missed[family], total) for family, total in totals.items()},
@@ -95,18 +98,17 @@ class SqlTrial:
             foreign_processes=end.foreign,
         )
 
-
-def _misses(
-    output: bytes, passes: Passes, file: FileAnswers, *, held_out: bool
-) -> Iterator[tuple[Answer, Outcome, bytes]]:
-    """The queries that failed in one pass over `file`."""
-    answers = file.held_out if held_out else file.public
-    lines = list(range(len(answers))) if held_out else [answer.line for answer in answers]
-    found = passes.get((file.name, held_out))
-    if not found or [line for line, _, _ in found[0].queries] != lines:
-        raise ValueError(
-            f"slt-runner did not report the queries that the corpus has in {file.name}"
-        )
-    for answer, (outcome, reply) in zip(answers, replies(output, *found), strict=True):
-        if outcome != "rows" or not is_right(reply, answer):
-            yield answer, outcome, reply
+    def _misses(
+        self, output: bytes, passes: Passes, file: FileAnswers, *, held_out: bool
+    ) -> Iterator[tuple[Answer, Outcome, bytes]]:
+        """The queries that failed in one pass over `file`."""
+        answers = file.held_out if held_out else file.public
+        lines = list(range(len(answers))) if held_out else [answer.line for answer in answers]
+        found = passes.get((file.name, held_out))
+        if not found or [line for line, _, _ in found[0].queries] != lines:
+            raise ValueError(
+                f"slt-runner did not report the queries that the corpus has in {file.name}"
+            )
+        for answer, (outcome, reply) in zip(answers, replies(output, *found), strict=True):
+            if outcome != "rows" or not self._judge.is_right(reply, answer):
+                yield answer, outcome, reply
