@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import random
+import signal
 
 import pytest
 import pytest_asyncio
@@ -34,6 +35,15 @@ async def sandbox(backend):
 )
 async def test_result(sandbox, command, expected):
     assert await sandbox.run(command) == expected
+
+
+async def test_signals_work_under_an_owner_that_ignores_them(bubblewrap):
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        async with bubblewrap.started() as sandbox:
+            assert (await sandbox.run("kill -INT $$")).exit_code == 130
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 async def test_syntax_error_is_a_failed_command(sandbox):

@@ -85,7 +85,7 @@ class BubblewrapSandbox:
         self._init = Path(f"/proc/{os.getpid()}/fd/{folder}")
         if command_line.is_root():
             os.chown(f"{self._init}/root{WORKSPACE}", user, user)
-        self._entrance = command_line.enter(self._init, user) + command_line.default_signals()
+        self._entrance = command_line.default_signals() + command_line.enter(self._init, user)
 
     async def run(
         self,

@@ -68,10 +68,13 @@ def enter(init: Path, user: int) -> list[str]:
 
 
 def default_signals() -> list[str]:
-    """A prefix that undoes what nohup, `&` or Ray did to this process's signals, if they did."""
+    """A prefix that undoes what nohup, `&` or Ray did to this process's signals, if they did.
+
+    It goes before nsenter, which reports a command's fatal signal by raising it on itself.
+    """
     ignored = any(signal.getsignal(number) == signal.SIG_IGN for number in _OFTEN_IGNORED)
     blocked = signal.pthread_sigmask(signal.SIG_BLOCK, ())
-    return ["/usr/bin/env", "--default-signal"] if ignored or blocked else []
+    return [_host_program("env", "coreutils"), "--default-signal"] if ignored or blocked else []
 
 
 def _host_program(name: str, package: str) -> str:
