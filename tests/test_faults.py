@@ -171,9 +171,11 @@ async def test_a_full_disk_is_not_the_agents_fault(sql_corpus):
         await agent.write(passing(3))
         assert (await agent.run_tests()).reward == 3
         await agent.write(passing(7))
-        arena.before, _ = at("--release", fill, times=2)
+        # A warm build that fails to link is tried again from clean, so the count may vary.
+        arena.before, _ = at("--release", fill, times=10)
         answer = await agent.run_tests()
         assert answer.metadata["status"] == "infra_error", answer.text
+        arena.before = None
         await agent.call("bash", command="cat /dev/zero > /tmp/ballast")
         answer = await agent.run_tests()
         assert answer.reward == 4

@@ -32,7 +32,7 @@ async def test_reference_finishes_on_docker_from_the_images(images, assert_finis
 
 @BOTH
 async def test_reference_finishes_on_openreward_with_commands_sent_twice(
-    images, serving, stand_in, assert_finished, name
+    images, serving, stand_in, engine, assert_finished, name
 ):
     def like_the_service(settings):
         assert settings["image"] == PINNED
@@ -44,8 +44,9 @@ async def test_reference_finishes_on_openreward_with_commands_sent_twice(
         stand_in(like_the_service) as service,
         serving(name, "openreward", *hosted, env=service.env) as server,
     ):
-        async with playtest.play(server, secrets={"api_key": (service.key, [])}) as agent:
-            await agent.write(playtest.crate_files(playtest.SOLUTIONS[name]))
+        async with playtest.play(server, api_key=service.key) as agent:
+            reference = playtest.crate_files(playtest.SOLUTIONS[name])
+            await agent.write(engine if name == "sqliterust" else reference)
             await agent.bash(TAMPER)
             service.repeat = "during"
             assert_finished(await agent.run_tests(), name)
