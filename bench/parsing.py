@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.measure import relative, time_and_memory, timed
+from bench.measure import relative, run, time_and_memory, timed
 from sltparse import parse_file
 
 _RECORD = re.compile(
@@ -44,7 +44,10 @@ def parsing_and_building(source: Path, scratch: Path) -> None:
         scanning,
         "at most 1.25x",
     )
-    build = ("corpus", "build", "sqliterust", "--source", source, "--out", scratch / "built")
-    building, memory = time_and_memory(sys.executable, "-m", "envserver", *build)
+    options = ("--source", source, "--out", scratch / "built")
+    build = (sys.executable, "-m", "envserver", "corpus", "build", "sqliterust", *options)
+    building = timed(lambda: run(*build))
+    # In a run of its own: the build keeps every core busy, so sampling would slow it.
+    _, memory = time_and_memory(*build)
     what = f"`corpus build`, in {memory >> 20} MB"
     relative(what, building, "parsing once on one core", parsing, "at most 1.5x, under 1 GB")

@@ -40,7 +40,7 @@ def read_script(top: Path, path: Path, name: str) -> list[Record]:
     An included record has the line of its include.
     """
     records = _parsed(path, name)
-    if Include in set(map(type, records)):
+    if Include in map(type, records):
         return list(for_engine(_expanded(records, top, path, name), "sqlite"))
     return list(for_engine(records, "sqlite"))
 

@@ -33,8 +33,7 @@ class Sifted(NamedTuple):
 
 def count_queries(path: Path) -> int:
     """Roughly how many queries a file has, in a small part of the time that parsing takes."""
-    with path.open("rb") as file:
-        return file.read(MAX_FILE_BYTES).count(b"\n----")
+    return path.read_bytes().count(b"\n----") if path.stat().st_size <= MAX_FILE_BYTES else 0
 
 
 def sift(top: Path, path: Path, name: str, quota: Quota, seed: int) -> Sifted:
@@ -87,6 +86,8 @@ def _draw(
         if wanted[public]:
             wanted[public] -= 1
             drawn.append(index)
+            if len(drawn) == quota.public + quota.spare:
+                break
     return drawn
 
 

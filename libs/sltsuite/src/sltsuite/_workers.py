@@ -20,6 +20,8 @@ from corpusdir import CorpusError, Progress
 
 _T = TypeVar("_T")
 _Process = subprocess.Popen[bytes]
+# Otherwise glibc hands each file's buffers back to the kernel, and faults new ones in.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class Workers:
 def workers(most: int, progress: Progress) -> Iterator[Workers]:
     """Start a process for each core, up to `most`, and kill them all on the way out."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    count = min(most, cores)
+    count, search_path = min(most, cores), os.pathsep.join(filter(None, sys.path))
     pool = Workers(queue.SimpleQueue(), ThreadPoolExecutor(count), progress)
     with ExitStack() as stack, ExitStack() as killing:
         for _ in range(count):
@@ -71,7 +73,7 @@ def workers(most: int, progress: Progress) -> Iterator[Workers]:
                 [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                env=os.environ | _KEEP_MEMORY | {"PYTHONPATH": search_path},
                 process_group=0,  # Ctrl-C is for the parent, which cleans up.
             )
             killing.callback(worker.kill)
