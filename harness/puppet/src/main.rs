@@ -23,6 +23,8 @@ fn engine(name: &str) -> std::io::Result<()> {
     match name {
         "never-reads" => acts::act("deadlock", &mut stdout())?,
         "exits-at-once" => return Ok(()),
+        "panics-at-once" => acts::act("panic too soon", &mut stdout())?,
+        "greets" => println!("Hello"),
         "spins-aside" => drop(std::thread::spawn(|| acts::act("loop", &mut stdout()))),
         _ => {}
     }

@@ -213,6 +213,24 @@ fn naps_and_busy_side_threads_are_no_fault() {
 }
 
 #[test]
+fn an_engine_that_fails_before_it_reads_is_not_restarted() {
+    for (engine, outcome, why) in [
+        ("exits-at-once", "crash", "code 0"),
+        ("panics-at-once", "crash", "too soon"),
+        ("greets", "protocol", "Hello"),
+    ] {
+        let frame = run_script(engine, "", &["insert a", "echo 1", "select"]);
+        assert_eq!(frame.outcomes(), [outcome; 2], "{engine}");
+        assert_eq!(frame.header["statements_failed"], 1);
+        let note = frame.header["notes"][0].as_str().unwrap();
+        assert!(
+            note.starts_with("before it was sent anything") && note.contains(why),
+            "{note}"
+        );
+    }
+}
+
+#[test]
 fn engines_that_never_read() {
     let long = format!("echo {}", "x".repeat(200_000));
     assert_eq!(

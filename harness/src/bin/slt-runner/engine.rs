@@ -65,6 +65,32 @@ impl<'a> Engine<'a> {
         self.process.take_stderr(STDERR_BYTES)
     }
 
+    /// Sends nothing, and waits until the engine sleeps, replies or fails.
+    pub fn fault_without_input(&mut self) -> Result<Option<Fault>> {
+        let mut input = Input {
+            bytes: &[],
+            last: false,
+        };
+        self.process.begin_turn(AFTERMATH);
+        loop {
+            match self.reader.next(self.reply_bytes) {
+                Err(reply) => return Ok(Some(reply.into())),
+                Ok(Some(_)) => return Ok(None),
+                Ok(None) => {}
+            }
+            let patience = Duration::from_millis(1);
+            match self
+                .process
+                .pump(&mut input, &mut self.reader.buffer, patience)?
+            {
+                Event::Ended(End::Breach(_)) => return Ok(None),
+                Event::Ended(end) => return Ok(Some(end.into())),
+                Event::Quiet if self.process.is_idle()? => return Ok(None),
+                Event::Quiet | Event::Output => {}
+            }
+        }
+    }
+
     /// Sends the request and hands each reply to `keep`. After a fault, drop the engine.
     pub fn exchange(
         &mut self,

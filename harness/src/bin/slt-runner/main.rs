@@ -13,6 +13,7 @@ mod recovery;
 mod reply;
 mod report;
 mod script;
+mod startup;
 mod transcript;
 
 use std::collections::BTreeMap;
@@ -29,6 +30,7 @@ use envharness::{frames, workers};
 use pass::Run;
 use quota::Quota;
 use script::{Kind, Script};
+use startup::FalseStart;
 use transcript::Transcript;
 
 fn main() -> ExitCode {
@@ -87,8 +89,12 @@ fn run_all(
     // With one quota, an engine could signal what it saw in a held-out pass by evicting public rows.
     let quotas = [Quota::new(row_bytes / 2), Quota::new(row_bytes / 2)];
     let kept = Mutex::new((BTreeMap::new(), quotas));
+    let false_start = FalseStart::find(run)?;
     workers::map(scripts, jobs, Script::size, |place, script| {
-        let transcript = run.pass(place, script)?;
+        let transcript = match &false_start {
+            Some(failure) => failure.transcript(run, script),
+            None => run.pass(place, script)?,
+        };
         let (transcripts, quotas) = &mut *kept.lock().unwrap();
         let quota = &mut quotas[usize::from(script.held_out)];
         for (index, reply) in transcript.replies.iter().enumerate() {
