@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hint::black_box;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 use std::{process, thread};
 
 pub fn act(request: &str, out: &mut impl Write) -> io::Result<()> {
@@ -14,6 +14,7 @@ pub fn act(request: &str, out: &mut impl Write) -> io::Result<()> {
         "say" => writeln!(out, "{}", rest.replace('|', "\n"))?,
         "mumble" => write!(out, "{rest}")?,
         "echo" => writeln!(out, "ROWS 1\n{rest}")?,
+        "clock" => writeln!(out, "ROWS 1\n{}", UNIX_EPOCH.elapsed().unwrap().as_nanos())?,
         "rows" => {
             writeln!(out, "ROWS {rest}")?;
             (0..number()).try_for_each(|_| out.write_all(b"123456789\n"))?;

@@ -171,6 +171,15 @@ fn held_out_queries_run_in_a_new_engine_between_the_statements() {
 }
 
 #[test]
+fn no_held_out_pass_starts_before_the_last_public_one_ends() {
+    let stage = Stage::new();
+    stage.script("a.test", &["sleep 100; clock"]);
+    let queries = held_out(&[(0, "clock"); 9]);
+    let frames = frames(stage.slt(ENGINE, "--frames --held-out a.test -j 2", &queries));
+    assert!(frames[0].queries()[0] < frames[1].queries()[0]);
+}
+
+#[test]
 fn nothing_but_rows_leaves_a_held_out_pass() {
     let stage = Stage::new();
     stage.script("a.test", &["say ERR no insert"]);

@@ -90,7 +90,7 @@ fn run_all(
     let quotas = [Quota::new(row_bytes / 2), Quota::new(row_bytes / 2)];
     let kept = Mutex::new((BTreeMap::new(), quotas));
     let false_start = FalseStart::find(run)?;
-    workers::map(scripts, jobs, Script::size, |place, script| {
+    let pass = |place: usize, script: &Script| {
         let transcript = match &false_start {
             Some(failure) => failure.transcript(run, script),
             None => run.pass(place, script)?,
@@ -107,6 +107,13 @@ fn run_all(
                 .and_modify(|evicted| evicted.replies[index] = flood);
         }
         Ok(())
-    })?;
+    };
+    // A public pass that ran later could read a held-out one's signals in the clock or its own pid.
+    let (public, held_out) = scripts.split_at(scripts.partition_point(|script| !script.held_out));
+    for (first, round) in [(0, public), (public.len(), held_out)] {
+        workers::map(round, jobs, Script::size, |n, script| {
+            pass(first + n, script)
+        })?;
+    }
     Ok(kept.into_inner().unwrap().0)
 }
