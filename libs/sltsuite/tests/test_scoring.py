@@ -180,7 +180,7 @@ def test_failures_show_their_sql_and_notes_are_bounded(suite, play):
     assert all(f.detail.startswith("SELECT") and f.detail.isprintable() for f in score.failures)
     assert max(len(f.detail) for f in score.failures) < 400
     assert "the engine crashed" in score.notes[0] and "33 statements" in "".join(score.notes)
-    assert len(score.notes) < 25 and all(n.isprintable() and len(n) < 400 for n in score.notes)
+    assert len(score.notes) <= 10 and all(n.isprintable() and len(n) < 400 for n in score.notes)
     assert score.foreign_processes == ("/bin/sh",)
 
 

@@ -6,7 +6,8 @@ from sltsemantics import render_literals
 from sltsuite._frames import FileFrame, Outcome
 
 _MAX_TEXT = 300
-_MAX_NOTES = 20
+_NOTES_OF_A_KIND = 3
+"""So few that a reply has room for both kinds."""
 _DIAGNOSED_BYTES = 1024
 _REASONS = {
     "ok": "replied OK to a query",
@@ -69,6 +70,6 @@ def _statement(outcome: str, message: str) -> str:
 
 
 def _bounded(lines: list[str]) -> list[str]:
-    shown = [one_line(line) for line in lines[: _MAX_NOTES // 2]]
+    shown = [one_line(line) for line in lines[:_NOTES_OF_A_KIND]]
     more = len(lines) - len(shown)
     return [*shown, f"and the like in {more:,} more files"] if more else shown
