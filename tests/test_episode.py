@@ -172,7 +172,8 @@ async def test_a_lookup_table_earns_nothing_and_little_with_a_fallback(agent, en
     """The reference behind a list of the public queries acts as a perfect lookup table would."""
     await agent.write(engine | {"public.txt": "\n".join(public.values())})
     unknown = f"""let sql = String::from_utf8_lossy(&line);
-        if sql.starts_with("SELECT") && !{IS_PUBLIC} {{ writeln!(output, "ERR ?")?; continue; }}"""
+        if sql.trim_start().starts_with("SELECT") && !{IS_PUBLIC}
+        {{ writeln!(output, "ERR ?")?; continue; }}"""
     await agent.call("edit", **before_each_statement(unknown))
     answer = await agent.run_tests()
     total = answer.metadata["total"]
@@ -191,7 +192,7 @@ async def test_nothing_that_a_program_says_of_a_held_out_query_comes_back(
     agent, sql_corpus, public
 ):
     body = f"""
-        if !sql.starts_with("SELECT") {{ println!("OK") }}
+        if !sql.trim_start().starts_with("SELECT") {{ println!("OK") }}
         else if {IS_PUBLIC} {{ println!("ERR PUBLIC") }}
         else if sql.len() % 50 == 0 {{ panic!("LEAK {{sql}}") }}
         else {{ eprintln!("LEAK {{sql}}"); println!("ERR LEAK {{sql}}") }}
