@@ -15,7 +15,7 @@ from corpusdir import CorpusError
 @task(
     auto_shortflags=False,
     help={
-        "registry": "What goes before each image's name, such as ghcr.io/NAME.",
+        "registry": "What goes before each image's name, as HOST/NAME.",
         "owner": "The OpenReward account that holds the environments.",
         "corpora": "A folder with a corpus for each environment. A missing one is built.",
         "python-image": "The server's base image.",

@@ -22,7 +22,7 @@ def release(
     *, registry: str, owner: str, corpora: Path, bases: Bases, push: bool, root: Path = ROOT
 ) -> None:
     if push and not registry:
-        raise ReleaseError("--push needs --registry, such as ghcr.io/NAME")
+        raise ReleaseError("--push needs --registry, as HOST/NAME")
     if changes := run("git", "-C", root, "status", "--porcelain"):
         raise ReleaseError(f"commit or remove these changes first:\n{changes}")
     tag = f"sha-{run('git', '-C', root, 'rev-parse', 'HEAD')[:12]}"

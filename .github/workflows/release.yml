@@ -3,6 +3,9 @@ name: Release
 on:
   workflow_dispatch:
     inputs:
+      registry:
+        description: What goes before each image's name, as HOST/NAME. Needed to push
+        type: string
       owner:
         description: The OpenReward account that holds the environments
         type: string
@@ -21,21 +24,23 @@ jobs:
   release:
     runs-on: ubuntu-24.04
     timeout-minutes: 120
+    env:
+      REGISTRY: ${{ inputs.registry }}
     steps:
       - uses: actions/checkout@v4
       - run: ./dev setup
       - name: Log in to the registry
         if: inputs.push
         env:
-          TOKEN: ${{ github.token }}
-        run: docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
+          TOKEN: ${{ secrets.REGISTRY_TOKEN || github.token }}
+        run: docker login "${REGISTRY%%/*}" --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
       - name: Build, audit, play, tag and pin
         env:
           OWNER: ${{ inputs.owner }}
           PUSH: ${{ inputs.push && '--push' || '' }}
         run: |
           export PATH="$PWD/.venv/bin:$PWD/.tools/bin:$PATH"
-          invoke release --registry "ghcr.io/$GITHUB_REPOSITORY_OWNER" ${OWNER:+--owner "$OWNER"} ${PUSH:+"$PUSH"}
+          invoke release ${REGISTRY:+--registry "$REGISTRY"} ${OWNER:+--owner "$OWNER"} ${PUSH:+"$PUSH"}
       - uses: actions/upload-artifact@v4
         with:
           name: wheels
