@@ -33,7 +33,10 @@ jobs:
         if: inputs.push
         env:
           TOKEN: ${{ secrets.REGISTRY_TOKEN || github.token }}
-        run: docker login "${REGISTRY%%/*}" --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
+        run: |
+          # With no host, docker would send the token to its default registry.
+          host=${REGISTRY%%/*}
+          docker login "${host:?is needed to push: give the registry input}" --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
       - name: Build, audit, play, tag and pin
         env:
           OWNER: ${{ inputs.owner }}
